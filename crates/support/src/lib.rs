@@ -1,0 +1,13 @@
+//! What every driver layer needs. Nothing here knows Java or any one driver.
+
+mod copy;
+mod error;
+pub mod failure;
+pub mod host;
+pub mod library;
+pub mod logging;
+pub mod settings;
+pub mod signals;
+pub mod staging;
+
+pub use error::{Error, ErrorKind, Result, checked_range, non_negative};

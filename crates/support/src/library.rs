@@ -1,0 +1,124 @@
+//! Opens drivers at run time, so that our libraries load where there is none.
+
+use std::ffi::OsStr;
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result, signals};
+
+/// A driver's shared library. It is never unloaded, because drivers leave threads running.
+#[derive(Debug)]
+pub struct Library {
+    library: ManuallyDrop<libloading::Library>,
+    name: PathBuf,
+}
+
+impl Library {
+    /// Opens one file. The error is the system loader's reason, and names the file.
+    pub fn open(name: impl AsRef<OsStr>) -> Result<Self, String> {
+        let name = PathBuf::from(name.as_ref());
+        // SAFETY: the file is a driver that the system or the user names for us to run.
+        match signals::preserving(|| unsafe { libloading::Library::new(&name) }) {
+            Ok(library) => Ok(Self { library: ManuallyDrop::new(library), name }),
+            Err(reason) => {
+                let (name, reason) = (name.display().to_string(), reason.to_string());
+                Err(if reason.contains(&name) { reason } else { format!("{name}: {reason}") })
+            }
+        }
+    }
+
+    /// Opens the file `chosen` by the user, with no fallback, or else the first of `usual` that
+    /// loads. The error gives the reason for each file tried.
+    pub fn find(what: &str, chosen: Option<&Path>, usual: &[&str]) -> Result<Self> {
+        let candidates = match chosen {
+            Some(path) => vec![path],
+            None => usual.iter().map(Path::new).collect(),
+        };
+        let mut reasons = Vec::new();
+        for candidate in candidates {
+            match Self::open(candidate) {
+                Ok(library) => {
+                    log::info!("opened {what}: {}", candidate.display());
+                    return Ok(library);
+                }
+                Err(reason) => reasons.push(reason),
+            }
+        }
+        Err(Error::unavailable(format_args!("cannot load {what} ({})", reasons.join("; "))))
+    }
+
+    /// The name or path by which the library was opened.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// # Safety
+    /// `F` must be the function pointer type of the export `name`.
+    pub unsafe fn function<F: Copy>(&self, name: &str) -> Option<F> {
+        // SAFETY: the caller vouches for the type, and the library stays loaded for good.
+        unsafe { self.library.get::<F>(name.as_bytes()).ok().map(|symbol| *symbol) }
+    }
+
+    /// The error for a function that [`Self::function`] did not find.
+    #[cold]
+    pub fn lacks(&self, function: &str) -> Error {
+        let name = self.name.display();
+        Error::unavailable(format_args!("{name} has no {function}; it is too old or not a driver"))
+    }
+}
+
+/// Declares a table of a driver's functions. Each gets a method of its name that returns the
+/// function, or an error if this driver lacks it: `unsafe { api.clFinish()?(queue) }`.
+#[macro_export]
+macro_rules! driver_functions {
+    (
+        $(#[$attribute:meta])* $visibility:vis struct $table:ident;
+        $(fn $name:ident($($parameter:ty),* $(,)?) -> $result:ty;)*
+    ) => {
+        $(#[$attribute])*
+        #[allow(non_snake_case)]
+        $visibility struct $table {
+            library: $crate::library::Library,
+            $($name: Option<unsafe extern "system" fn($($parameter),*) -> $result>,)*
+        }
+
+        #[allow(non_snake_case, clippy::type_complexity)]
+        impl $table {
+            /// # Safety
+            /// The exports of `library` that bear these names must have the declared types.
+            $visibility unsafe fn load(library: $crate::library::Library) -> Self {
+                // SAFETY: passed on to the caller.
+                unsafe { Self { $($name: library.function(stringify!($name)),)* library } }
+            }
+
+            $(
+                #[inline]
+                $visibility fn $name(
+                    &self,
+                ) -> $crate::Result<unsafe extern "system" fn($($parameter),*) -> $result> {
+                    self.$name.ok_or_else(|| self.library.lacks(stringify!($name)))
+                }
+            )*
+        }
+    };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_tried_is_named() {
+        let error = Library::find("a driver", None, &["libabsent.so.1", "libabsent.so"]);
+        let message = error.unwrap_err().to_string();
+        assert!(message.contains("libabsent.so.1:") && message.contains("libabsent.so:"));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_chosen_file_has_no_fallback() {
+        assert!(Library::find("a driver", None, &["libabsent.so", "libm.so.6"]).is_ok());
+        let chosen = Some(Path::new("libabsent.so"));
+        assert!(Library::find("a driver", chosen, &["libm.so.6"]).is_err());
+    }
+}

@@ -1,0 +1,176 @@
+//! Every setting, read once from a Java system property or else the environment.
+
+use std::path::PathBuf;
+
+use log::LevelFilter;
+use once_cell::sync::OnceCell;
+
+/// When large copies go through pinned memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Staging {
+    /// On devices with memory of their own.
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Debug)]
+pub struct Settings {
+    /// Off, every call goes to the driver as Java made it.
+    pub fast_path: bool,
+    /// Bytes of pinned memory that we may hold for each device.
+    pub pinned_limit: usize,
+    /// Threads that share one large copy, the caller included.
+    pub copy_threads: usize,
+    pub staging: Staging,
+    pub log_level: LevelFilter,
+    /// Where whole compiler logs are kept.
+    pub log_dir: PathBuf,
+    pub opencl_library: Option<PathBuf>,
+    pub cuda_library: Option<PathBuf>,
+    pub levelzero_library: Option<PathBuf>,
+    pub nvml_library: Option<PathBuf>,
+}
+
+static SETTINGS: OnceCell<Settings> = OnceCell::new();
+
+/// Fixes the settings and starts the log. `property` looks up a Java system property.
+pub fn init(mut property: impl FnMut(&str) -> Option<String>) -> &'static Settings {
+    SETTINGS.get_or_init(|| {
+        let (settings, warnings) = Settings::read(&mut |variable| {
+            let name = variable.to_lowercase().replace('_', ".");
+            let from_java = property(&name).map(|value| (name, value));
+            from_java.or_else(|| Some((variable.to_owned(), std::env::var(variable).ok()?)))
+        });
+        crate::logging::start(settings.log_level);
+        for warning in warnings {
+            log::warn!("{warning}");
+        }
+        settings
+    })
+}
+
+/// The settings; from the environment alone unless [`init`] came first.
+pub fn get() -> &'static Settings {
+    init(|_| None)
+}
+
+/// Given an environment variable's name, the name under which it was set and its value.
+type Lookup<'a> = &'a mut dyn FnMut(&str) -> Option<(String, String)>;
+
+struct Reader<'a> {
+    lookup: Lookup<'a>,
+    warnings: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn value<T>(&mut self, key: &str, expected: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
+        let (name, text) = (self.lookup)(&format!("TORNADO_NATIVE_{key}"))?;
+        if text.trim().is_empty() {
+            return None;
+        }
+        let value = parse(text.trim());
+        if value.is_none() {
+            self.warnings.push(format!("ignoring {name}={text:?}: expected {expected}"));
+        }
+        value
+    }
+
+    fn path(&mut self, key: &str) -> Option<PathBuf> {
+        self.value(key, "a path", |text| Some(text.into()))
+    }
+}
+
+impl Settings {
+    fn read(lookup: Lookup<'_>) -> (Self, Vec<String>) {
+        let mut reader = Reader { lookup, warnings: Vec::new() };
+        let settings = Self {
+            fast_path: reader.value("FAST_PATH", "on or off", switch).unwrap_or(true),
+            pinned_limit: reader
+                .value("PINNED_LIMIT", "a size such as 64MiB", size)
+                .unwrap_or(64 << 20),
+            copy_threads: reader
+                .value("COPY_THREADS", "a number from 1 to 64", thread_count)
+                .unwrap_or_else(default_copy_threads),
+            staging: reader
+                .value("STAGING", "auto, always or never", staging)
+                .unwrap_or(Staging::Auto),
+            log_level: reader
+                .value("LOG", "off, error, warn, info or debug", |text| text.parse().ok())
+                .unwrap_or(LevelFilter::Warn),
+            log_dir: reader.path("LOG_DIR").unwrap_or_else(std::env::temp_dir),
+            opencl_library: reader.path("OPENCL_LIBRARY"),
+            cuda_library: reader.path("CUDA_LIBRARY"),
+            levelzero_library: reader.path("LEVELZERO_LIBRARY"),
+            nvml_library: reader.path("NVML_LIBRARY"),
+        };
+        (settings, reader.warnings)
+    }
+}
+
+fn default_copy_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8))
+}
+
+fn switch(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "1" | "true" | "on" | "yes" => Some(true),
+        "0" | "false" | "off" | "no" => Some(false),
+        _ => None,
+    }
+}
+
+fn size(text: &str) -> Option<usize> {
+    let text = text.to_lowercase();
+    let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let number: usize = text[..text.len() - unit.len()].parse().ok()?;
+    let shift = match unit.trim() {
+        "" | "b" => 0,
+        "k" | "kb" | "kib" => 10,
+        "m" | "mb" | "mib" => 20,
+        "g" | "gb" | "gib" => 30,
+        _ => return None,
+    };
+    number.checked_mul(1 << shift)
+}
+
+fn thread_count(text: &str) -> Option<usize> {
+    text.parse().ok().filter(|count| (1..=64).contains(count))
+}
+
+fn staging(text: &str) -> Option<Staging> {
+    match text.to_lowercase().as_str() {
+        "auto" => Some(Staging::Auto),
+        "always" => Some(Staging::Always),
+        "never" => Some(Staging::Never),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(name: &str, value: &str) -> (Settings, Vec<String>) {
+        Settings::read(&mut |asked| (asked == name).then(|| (name.into(), value.into())))
+    }
+
+    #[test]
+    fn usual_spellings_work() {
+        for text in ["32m", "32MiB", "32 MB", "32768k", "33554432"] {
+            assert_eq!(read("TORNADO_NATIVE_PINNED_LIMIT", text).0.pinned_limit, 32 << 20);
+        }
+        for text in ["0", "False", "OFF", " no "] {
+            assert!(!read("TORNADO_NATIVE_FAST_PATH", text).0.fast_path);
+        }
+    }
+
+    #[test]
+    fn a_bad_value_is_named_and_leaves_the_default() {
+        for text in ["lots", "-1", "1.5g", "99999999999999999g"] {
+            let (settings, warnings) = read("TORNADO_NATIVE_PINNED_LIMIT", text);
+            assert_eq!(settings.pinned_limit, 64 << 20);
+            assert!(warnings[0].contains(&format!("TORNADO_NATIVE_PINNED_LIMIT={text:?}")));
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Keeps drivers from taking the JVM's signal handlers.
+//!
+//! PoCL and the LLVM inside many drivers install handlers of their own when they start or first
+//! compile. The JVM relies on its handlers for null checks, division by zero and shutdown hooks.
+
+#[cfg(unix)]
+mod unix;
+
+/// Runs a driver call that may install signal handlers, and puts the JVM's back afterwards.
+/// Outside a JVM it only runs the call.
+pub fn preserving<T>(driver_call: impl FnOnce() -> T) -> T {
+    #[cfg(unix)]
+    let _restore = unix::Guard::new();
+    driver_call()
+}
