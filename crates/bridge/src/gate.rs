@@ -1,0 +1,150 @@
+//! The one place where errors and panics become Java exceptions.
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use jni::objects::{JObject, JThrowable};
+use jni::strings::JNIString;
+use jni::{Env, jni_sig, jni_str, sys};
+use support::{Error, ErrorKind, Result};
+
+use crate::Java;
+
+const OUT_OF_MEMORY: &str = "uk/ac/manchester/tornado/api/exceptions/TornadoOutOfMemoryException";
+const ILLEGAL_STATE: &str = "java/lang/IllegalStateException";
+
+/// How a native's failures must reach Java, which depends on what its caller does with them.
+#[derive(Clone, Copy, Debug)]
+pub struct Throws {
+    checked: Option<&'static str>,
+    past_recovery: bool,
+}
+
+impl Throws {
+    /// For natives that declare no exception, or whose callers swallow the declared one.
+    pub const UNCHECKED: Self = Self { checked: None, past_recovery: false };
+
+    /// Driver errors become the declared exception `class`.
+    pub const fn checked(class: &'static str) -> Self {
+        Self { checked: Some(class), past_recovery: false }
+    }
+
+    /// For the steps of an execution. TornadoVM's recovery answers an exception from them by
+    /// rerunning the graph as sequential Java, which is wrong for `KernelContext` kernels. Only an
+    /// `Error` gets past that, so while recovery is on the exception becomes the cause of one.
+    pub const fn past_recovery(self) -> Self {
+        Self { past_recovery: true, ..self }
+    }
+
+    /// The class to throw, and the JDK's stand-in for when TornadoVM's is absent.
+    fn classes(self, kind: ErrorKind) -> [&'static str; 2] {
+        match kind {
+            ErrorKind::Null => ["java/lang/NullPointerException"; 2],
+            ErrorKind::Bounds => ["java/lang/IndexOutOfBoundsException"; 2],
+            ErrorKind::Argument => ["java/lang/IllegalArgumentException"; 2],
+            ErrorKind::OutOfMemory => [OUT_OF_MEMORY, "java/lang/OutOfMemoryError"],
+            ErrorKind::Driver => [self.checked.unwrap_or(ILLEGAL_STATE), ILLEGAL_STATE],
+            ErrorKind::Unavailable | ErrorKind::Internal => [ILLEGAL_STATE; 2],
+        }
+    }
+}
+
+/// A native's first parameter. Only the JVM can make one, and only [`Call::run`] can use it.
+#[repr(transparent)]
+pub struct Call<'call> {
+    env: *mut sys::JNIEnv,
+    call: PhantomData<&'call ()>,
+}
+
+impl<'call> Call<'call> {
+    /// Runs a native's `body`. If it fails or panics, this throws and returns a default value,
+    /// which the JVM ignores.
+    #[inline]
+    pub fn run<T: Default>(
+        self,
+        throws: Throws,
+        body: impl FnOnce(&Java<'call>) -> Result<T>,
+    ) -> T {
+        // SAFETY: the JVM passed `env` to the native that is running.
+        let java = unsafe { Java::new(self.env) };
+        let error = match catch_unwind(AssertUnwindSafe(|| body(&java))) {
+            Ok(Ok(value)) => return value,
+            Ok(Err(error)) => error,
+            Err(payload) => from_panic(payload.as_ref()),
+        };
+        raise(&java, throws, &error);
+        T::default()
+    }
+}
+
+fn from_panic(payload: &(dyn Any + Send)) -> Error {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    let text = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+    Error::internal(format_args!("tornado-native has a bug, please report it: {text}"))
+}
+
+#[cold]
+fn raise(java: &Java<'_>, throws: Throws, error: &Error) {
+    let _ = catch_unwind(AssertUnwindSafe(|| {
+        // Many of TornadoVM's handlers drop the message.
+        log::error!("{error}");
+        if java.exception_pending() {
+            return;
+        }
+        let as_error = throws.past_recovery && java.recovery_is_on();
+        // `throw` reports success as an error too; what counts is that something is pending.
+        let _ = java.with_env(|env| {
+            let throwable = throwable(env, throws.classes(error.kind()), error, as_error)?;
+            env.throw(throwable)
+        });
+    }));
+    if !java.exception_pending() {
+        let functions = java.functions();
+        // SAFETY: the names are C strings. If either call fails, it leaves its own exception.
+        unsafe {
+            let class = (functions.FindClass)(java.raw(), c"java/lang/InternalError".as_ptr());
+            if !class.is_null() {
+                let message = c"a native call failed; see tornado-native's log on stderr";
+                (functions.ThrowNew)(java.raw(), class, message.as_ptr());
+            }
+        }
+    }
+}
+
+fn throwable<'call>(
+    env: &mut Env<'call>,
+    [preferred, stand_in]: [&str; 2],
+    error: &Error,
+    as_error: bool,
+) -> jni::errors::Result<JThrowable<'call>> {
+    let class = env.find_class(JNIString::from(preferred)).or_else(|_| {
+        env.exception_clear();
+        env.find_class(JNIString::from(stand_in))
+    })?;
+    let message = JObject::from(env.new_string(error.to_string())?);
+    let mut thrown =
+        env.new_object(class, jni_sig!("(Ljava/lang/String;)V"), &[(&message).into()])?;
+    if as_error {
+        thrown = env.new_object(
+            jni_str!("java/lang/Error"),
+            jni_sig!("(Ljava/lang/String;Ljava/lang/Throwable;)V"),
+            &[(&message).into(), (&thrown).into()],
+        )?;
+    }
+    env.cast_local::<JThrowable>(thrown)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_keeps_its_message() {
+        let number = std::hint::black_box(7);
+        let formatted = catch_unwind(|| panic!("slot {number}")).unwrap_err();
+        let literal = catch_unwind(|| panic!("plain")).unwrap_err();
+        assert!(from_panic(formatted.as_ref()).to_string().ends_with("slot 7"));
+        assert!(from_panic(literal.as_ref()).to_string().ends_with("plain"));
+    }
+}

@@ -1,0 +1,143 @@
+//! The numbers by which Java refers to our objects.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use once_cell::sync::Lazy;
+use parking_lot::RwLock;
+use slotmap::{DefaultKey, Key, KeyData, SlotMap};
+use support::{Error, ErrorKind, Result};
+
+// From the top: a clear sign bit, 7 bits of kind, 32 of generation, 24 of slot. So a handle is
+// positive, as Java requires of events, and is never 0 or -1, which it takes for null.
+const KIND_SHIFT: u32 = 56;
+const SLOT_BITS: u32 = 24;
+const SLOT_MASK: u64 = (1 << SLOT_BITS) - 1;
+
+/// A Java `long` that claims to stand for a `T`. The default, 0, stands for nothing.
+#[repr(transparent)]
+pub struct Handle<T>(i64, PhantomData<fn() -> T>);
+
+impl<T> Handle<T> {
+    pub const fn from_raw(raw: i64) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    pub const fn raw(self) -> i64 {
+        self.0
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Handle<T> {}
+
+impl<T> Default for Handle<T> {
+    fn default() -> Self {
+        Self::from_raw(0)
+    }
+}
+
+/// The live objects of one kind. Lookups share ownership, so a release on another thread cannot
+/// pull an object from under a call, and no lock is held while the object is used or dropped.
+pub struct Table<T> {
+    name: &'static str,
+    kind: u8,
+    slots: Lazy<RwLock<SlotMap<DefaultKey, Arc<T>>>>,
+}
+
+impl<T> Table<T> {
+    /// `kind` is from 1 to 126 (127 is NVML's), and differs between the tables of a library.
+    pub const fn new(name: &'static str, kind: u8) -> Self {
+        assert!(kind >= 1 && kind <= 127);
+        Self { name, kind, slots: Lazy::new(RwLock::default) }
+    }
+
+    pub fn insert(&self, object: impl Into<Arc<T>>) -> Result<Handle<T>> {
+        let object = object.into();
+        let mut slots = self.slots.write();
+        if slots.len() as u64 >= SLOT_MASK {
+            let message = format_args!("{SLOT_MASK} {} handles are live; release some", self.name);
+            return Err(Error::new(ErrorKind::OutOfMemory, message));
+        }
+        Ok(self.handle(slots.insert(object)))
+    }
+
+    pub fn get(&self, handle: Handle<T>) -> Result<Arc<T>> {
+        self.get_if_live(handle)?.ok_or_else(|| {
+            Error::argument(format_args!("{} {:#x} has been released", self.name, handle.0))
+        })
+    }
+
+    /// Like [`Self::get`], but a released object is no error.
+    pub fn get_if_live(&self, handle: Handle<T>) -> Result<Option<Arc<T>>> {
+        Ok(self.slots.read().get(self.key(handle)?).cloned())
+    }
+
+    /// Takes the object out. A second release gives `None`, since TornadoVM makes those itself.
+    pub fn remove(&self, handle: Handle<T>) -> Result<Option<Arc<T>>> {
+        let removed = self.slots.write().remove(self.key(handle)?);
+        if removed.is_none() {
+            second_release(self.name);
+        }
+        Ok(removed)
+    }
+
+    /// Searches for the handle of a live object.
+    pub fn find(&self, matches: impl Fn(&T) -> bool) -> Option<Handle<T>> {
+        let slots = self.slots.read();
+        slots.iter().find(|(_, object)| matches(object)).map(|(key, _)| self.handle(key))
+    }
+
+    fn handle(&self, key: DefaultKey) -> Handle<T> {
+        let key = key.data().as_ffi();
+        let bits = u64::from(self.kind) << KIND_SHIFT | (key >> 32) << SLOT_BITS | key & SLOT_MASK;
+        Handle::from_raw(bits as i64)
+    }
+
+    fn key(&self, handle: Handle<T>) -> Result<DefaultKey> {
+        let bits = handle.0 as u64;
+        let generation = u64::from((bits >> SLOT_BITS) as u32);
+        // A slot map issues odd generations only, and would round an even one up.
+        if bits >> KIND_SHIFT != u64::from(self.kind) || generation % 2 == 0 {
+            return Err(Error::argument(format_args!("{bits:#x} is no {} handle", self.name)));
+        }
+        Ok(KeyData::from_ffi(generation << 32 | bits & SLOT_MASK).into())
+    }
+}
+
+/// Logs, once for each `kind` of object, a release that found nothing to release.
+pub fn second_release(kind: &str) {
+    log::warn!("ignoring the release of a {kind} that was already released");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reused_slot_does_not_revive_an_old_handle() {
+        let table = Table::<u8>::new("thing", 1);
+        let old = table.insert(1).unwrap();
+        assert_eq!(table.remove(old).unwrap().as_deref(), Some(&1));
+        let new = table.insert(2).unwrap();
+        assert!(table.get(old).unwrap_err().to_string().contains("released"));
+        assert!(table.remove(old).unwrap().is_none());
+        assert_eq!(*table.get(new).unwrap(), 2);
+    }
+
+    #[test]
+    fn null_and_foreign_handles_are_refused() {
+        let (table, other) = (Table::<u8>::new("thing", 127), Table::<u8>::new("other", 2));
+        let own = table.insert(1).unwrap().raw();
+        assert!(own > 0);
+        for raw in [0, -1, own - (1 << SLOT_BITS), other.insert(1).unwrap().raw()] {
+            assert!(table.get(Handle::from_raw(raw)).is_err());
+            assert!(table.remove(Handle::from_raw(raw)).is_err());
+        }
+    }
+}

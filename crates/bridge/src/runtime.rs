@@ -1,0 +1,131 @@
+//! What we ask of the JVM and of TornadoVM's runtime: properties, the profiler and recovery.
+
+use std::panic::catch_unwind;
+use std::ptr;
+
+use jni::objects::{Global, JClass, JObject, JStaticMethodID, JString};
+use jni::{Env, jni_sig, jni_str, sys};
+use once_cell::sync::OnceCell;
+use support::{Error, Result, settings};
+
+use crate::Java;
+
+/// These make TornadoVM print the times of events although its profiler is off.
+const EVENT_DUMP_PROPERTIES: [&str; 2] = ["tornado.events.dump", "tornado.profiles.print"];
+
+/// The static method that says whether the profiler is on.
+struct Runtime {
+    /// `TornadoOptions`, which every release has; without TornadoVM, `java.lang.Boolean`.
+    class: Global<JClass<'static>>,
+    is_profiling: JStaticMethodID,
+    /// Without TornadoVM, the name of the property that `Boolean.getBoolean` is to read.
+    property: Option<Global<JString<'static>>>,
+    dumps_events: bool,
+}
+
+/// # Safety
+/// `vm` must be the JVM that is loading this library, on the current thread.
+pub unsafe fn on_load(vm: *mut sys::JavaVM, stamp: &str) -> i32 {
+    let _ = catch_unwind(|| {
+        let mut env = ptr::null_mut();
+        // SAFETY: `JNI_OnLoad` runs on an attached thread, in a frame that outlasts `java`.
+        let java = unsafe {
+            if ((**vm).v1_2.GetEnv)(vm, &mut env, sys::JNI_VERSION_1_8) != sys::JNI_OK {
+                return;
+            }
+            Java::new(env.cast())
+        };
+        let settings = settings::init(|name| java.property(name));
+        log::info!("loaded {stamp} with {settings:?}");
+    });
+    sys::JNI_VERSION_1_8
+}
+
+impl Java<'_> {
+    /// A system property. One that cannot be read counts as not set.
+    pub fn property(&self, name: &str) -> Option<String> {
+        self.optionally(|env| {
+            let name = JObject::from(env.new_string(name)?);
+            let value = env.call_static_method(
+                jni_str!("java/lang/System"),
+                jni_str!("getProperty"),
+                jni_sig!("(Ljava/lang/String;)Ljava/lang/String;"),
+                &[(&name).into()],
+            )?;
+            env.cast_local::<JString>(value.l()?)?.try_to_string(env)
+        })
+    }
+
+    /// Whether TornadoVM's runtime is the caller, rather than a program with its own declarations.
+    pub fn is_tornado(&self) -> bool {
+        self.runtime().is_ok_and(|runtime| runtime.property.is_none())
+    }
+
+    /// Whether Java will ask for the times of work enqueued now. It can change at any moment.
+    pub fn wants_timing(&self) -> Result<bool> {
+        let Runtime { class, is_profiling, property, dumps_events } = self.runtime()?;
+        let argument =
+            sys::jvalue { l: property.as_ref().map_or(ptr::null_mut(), |it| it.as_raw()) };
+        let call = self.functions().CallStaticBooleanMethodA;
+        // SAFETY: the method is this class's, returns a boolean, and takes the name or nothing.
+        let profiling =
+            unsafe { call(self.raw(), class.as_raw(), is_profiling.into_raw(), &argument) };
+        if self.exception_pending() {
+            return Err(Error::internal("asking Java for the profiler's state failed"));
+        }
+        Ok(profiling || *dumps_events)
+    }
+
+    /// Whether TornadoVM would answer an exception by rerunning the graph as sequential Java.
+    pub(crate) fn recovery_is_on(&self) -> bool {
+        let Ok(Runtime { class, property: None, .. }) = self.runtime() else { return false };
+        let read = |env: &mut Env<'_>| {
+            env.get_static_field(class, jni_str!("RECOVER_BAILOUT"), jni_sig!("Z"))?.z()
+        };
+        self.optionally(read).unwrap_or(true)
+    }
+
+    fn runtime(&self) -> Result<&'static Runtime> {
+        static RUNTIME: OnceCell<Runtime> = OnceCell::new();
+        if let Some(runtime) = RUNTIME.get() {
+            return Ok(runtime);
+        }
+        // Looked up outside the cell: loading a class runs Java code, which may wait for a thread
+        // that is itself waiting here.
+        let is_set = |name| self.property(name).is_some_and(|it| it.eq_ignore_ascii_case("true"));
+        let dumps_events = EVENT_DUMP_PROPERTIES.into_iter().any(is_set);
+        let runtime = match self.optionally(|env| Runtime::of_tornado(env, dumps_events)) {
+            Some(runtime) => runtime,
+            None => self.with_env(|env| Runtime::of_plain_java(env, dumps_events))?,
+        };
+        Ok(RUNTIME.get_or_init(|| runtime))
+    }
+
+    /// Runs `calls` in a local frame of their own, and turns any failure into `None`.
+    fn optionally<T>(
+        &self,
+        calls: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T>,
+    ) -> Option<T> {
+        self.with_env(|env| env.with_local_frame(8, calls).inspect_err(|_| env.exception_clear()))
+            .ok()
+    }
+}
+
+impl Runtime {
+    fn of_tornado(env: &mut Env<'_>, dumps_events: bool) -> jni::errors::Result<Self> {
+        let class =
+            env.find_class(jni_str!("uk/ac/manchester/tornado/runtime/common/TornadoOptions"))?;
+        let is_profiling =
+            env.get_static_method_id(&class, jni_str!("isProfilerEnabled"), jni_sig!("()Z"))?;
+        Ok(Self { class: env.new_global_ref(class)?, is_profiling, property: None, dumps_events })
+    }
+
+    fn of_plain_java(env: &mut Env<'_>, dumps_events: bool) -> jni::errors::Result<Self> {
+        let class = env.find_class(jni_str!("java/lang/Boolean"))?;
+        let signature = jni_sig!("(Ljava/lang/String;)Z");
+        let is_profiling = env.get_static_method_id(&class, jni_str!("getBoolean"), signature)?;
+        let property = env.new_string("tornado.profiler")?;
+        let property = Some(env.new_global_ref(property)?);
+        Ok(Self { class: env.new_global_ref(class)?, is_profiling, property, dumps_events })
+    }
+}

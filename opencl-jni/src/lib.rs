@@ -1,0 +1,3 @@
+//! libtornado-opencl.
+
+bridge::export_on_load!();
