@@ -11,6 +11,7 @@
   <modules>
     <module>java/bindings</module>
     <module>java/test-kit</module>
+    <module>java/sdk-tools</module>
   </modules>
 
   <properties>

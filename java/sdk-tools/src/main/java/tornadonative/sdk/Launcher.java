@@ -1,0 +1,164 @@
+package tornadonative.sdk;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tornadonative.sdk.child.DeviceProbe;
+
+/** Starts JVMs that run an SDK on a chosen side's libraries. */
+public final class Launcher implements AutoCloseable {
+    /** Stands, in a flag, for the SDK's home as the JVM sees it. */
+    public static final String SDK_HOME = "${TORNADOVM_HOME}";
+
+    private static final Duration PROBE_LIMIT = Duration.ofMinutes(2);
+
+    private final Sdk sdk;
+    private final Backend backend;
+    private final String device;
+    private final List<String> userFlags;
+    private final Path out;
+    private final Path scratch;
+    private final List<String> javaCommand;
+    private final AtomicInteger started = new AtomicInteger();
+
+    /** A side that was seen to start, and the device it will use. */
+    public record Target(Side side, int deviceIndex, String deviceName) {
+        public String name() {
+            return side.name();
+        }
+    }
+
+    Launcher(Sdk sdk, Backend backend, String device, List<String> userFlags, Path out)
+            throws IOException, InterruptedException {
+        this.sdk = sdk;
+        this.backend = backend;
+        this.device = device;
+        this.userFlags = userFlags;
+        this.out = out;
+        Files.createDirectories(out.resolve("logs"));
+        scratch = Files.createTempDirectory("tornado-native-sdk");
+        try {
+            javaCommand = sdk.javaCommand(scratch.resolve("home"));
+        } catch (ToolException | IOException failure) {
+            close();
+            throw failure;
+        }
+    }
+
+    public Sdk sdk() {
+        return sdk;
+    }
+
+    public Backend backend() {
+        return backend;
+    }
+
+    public Path out() {
+        return out;
+    }
+
+    /** Starts each side once, so that a wrong library or a missing device ends the run before it costs time. */
+    public List<Target> prepare(List<Side> sides) throws IOException, InterruptedException {
+        Path first = libraryOf(sides.get(0));
+        for (Side other : sides.subList(1, sides.size())) {
+            if (Files.mismatch(first, libraryOf(other)) < 0) {
+                throw new ToolException(first + " and " + libraryOf(other) + " are the same library. If the SDK"
+                        + " has been switched already, give the originals with --original-lib");
+            }
+        }
+        return Parallel.map(sides, sides.size(), this::probe);
+    }
+
+    /** One line that says what a target runs on. */
+    public String describe(Target target) {
+        return "%s: %s, %s on %s".formatted(target.name(), libraryOf(target.side()), backend, target.deviceName());
+    }
+
+    /** Starts {@code program}, a main class and its arguments. The user's flags win over {@code flags}. */
+    public Jvm start(Target target, String label, List<String> flags, List<String> program) throws IOException {
+        String name = "%04d-%s-%s".formatted(started.incrementAndGet(), target.name(), label)
+                .replaceAll("[^\\w.-]", "_");
+        Path directory = scratch.resolve(name);
+        Path libraries = target.side().libraries().toAbsolutePath();
+        Path loadLog = directory.resolve("libraries.log");
+
+        List<String> command = new ArrayList<>(javaCommand);
+        command.add("-Djava.library.path=" + libraries + File.pathSeparator + sdk.home().resolve("lib"));
+        command.add("-Xlog:library=info:file=" + loadLog);
+        command.add("-XX:ErrorFile=" + out.resolve("logs").resolve(name + ".crash"));
+        command.add("-XX:-CreateCoredumpOnCrash");
+        command.add("-Dtornado.unittests.device=0:" + target.deviceIndex());
+        command.addAll(List.of("-cp", ownClasses().toString()));
+        command.addAll(backend.flags());
+        flags.forEach(flag -> command.add(flag.replace(SDK_HOME, directory.resolve("home").toString())));
+        command.addAll(userFlags);
+        command.addAll(target.side().flags());
+        command.addAll(program);
+
+        ProcessBuilder process = new ProcessBuilder(command);
+        process.environment().putAll(sdk.mirrorAt(directory.resolve("home")));
+        process.environment().putAll(target.side().environment());
+        process.directory(Files.createDirectory(directory.resolve("work")).toFile());
+        return new Jvm(process, out.resolve("logs").resolve(name + ".log"), new LoadLog(loadLog, libraries));
+    }
+
+    static Path ownClasses() {
+        try {
+            return Path.of(Launcher.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        } catch (URISyntaxException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
+    private Path libraryOf(Side side) {
+        Path library = side.libraries().resolve(backend.libraryFile()).toAbsolutePath().normalize();
+        if (!Files.isRegularFile(library)) {
+            String remedy = side.name().equals(Side.ORIGINAL) ? "see --original-lib"
+                    : "build it with `mvn package -DskipTests`, or see --lib";
+            throw new ToolException(library + " does not exist; " + remedy);
+        }
+        return library;
+    }
+
+    private Target probe(Side side) throws IOException, InterruptedException {
+        List<String> program = List.of(DeviceProbe.class.getName(), backend.family());
+        try (Jvm jvm = start(new Target(side, 0, ""), "devices", List.of(), program)) {
+            List<String> devices = Jvm.messages(jvm.readToEnd(PROBE_LIMIT), "device");
+            if (devices.isEmpty()) {
+                throw jvm.failure("TornadoVM finds no " + backend + " device on " + libraryOf(side));
+            }
+            jvm.requireLoaded(backend);
+            int index = chooseDevice(devices, device);
+            return new Target(side, index, devices.get(index));
+        }
+    }
+
+    static int chooseDevice(List<String> devices, String wanted) {
+        boolean byIndex = wanted.matches("\\d{1,2}");
+        return IntStream.range(0, devices.size())
+                .filter(index -> byIndex ? index == Integer.parseInt(wanted)
+                        : devices.get(index).toLowerCase(Locale.ROOT).contains(wanted.toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .orElseThrow(() -> new ToolException("no device " + wanted + " among " + devices));
+    }
+
+    @Override
+    public void close() throws IOException {
+        // Files.walk does not follow links, so the SDK behind the mirrors is safe.
+        try (Stream<Path> files = Files.walk(scratch)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+}

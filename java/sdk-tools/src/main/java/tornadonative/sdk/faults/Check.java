@@ -1,0 +1,62 @@
+package tornadonative.sdk.faults;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import tornadonative.sdk.Backend;
+
+/**
+ * One JVM's worth of checking. The scenario, in src/programs/faults, judges what it can see from Java; the rule judges
+ * what the JVM printed.
+ *
+ * @param scenario the scenario's name, and its argument after a slash
+ * @param recovery whether TornadoVM may answer an exception by rerunning the graph as sequential Java
+ */
+record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRule rule) {
+    private static final Set<Backend> ALL = EnumSet.allOf(Backend.class);
+    private static final Set<Backend> OPENCL = EnumSet.of(Backend.OPENCL);
+    private static final Set<Backend> OPENCL_AND_PTX = EnumSet.of(Backend.OPENCL, Backend.PTX);
+    private static final Set<Backend> ON_OPENCL_DRIVER = EnumSet.of(Backend.OPENCL, Backend.SPIRV_OPENCL);
+
+    static List<Check> all() {
+        List<Check> checks = new ArrayList<>();
+        for (boolean recovery : List.of(true, false)) {
+            for (String mode : List.of("plain", "intra-plan", "concurrent-devices")) {
+                // On PTX, TornadoVM rounds an uneven grid down before any library sees it.
+                checks.add(new Check("uneven-groups/" + mode, recovery, ON_OPENCL_DRIVER, OutputRule.ANY));
+                checks.add(new Check("required-groups/" + mode, recovery, OPENCL_AND_PTX, OutputRule.ANY));
+            }
+            checks.add(new Check("matrix-multiply", recovery, OPENCL_AND_PTX, OutputRule.ANY));
+            checks.add(new Check("many-registers", recovery, OPENCL, OutputRule.ANY));
+            checks.add(new Check("wrong-entry", recovery, OPENCL_AND_PTX, OutputRule.ANY));
+            checks.add(new Check("long-build-log", recovery, OPENCL, OutputRule.WHOLE_BUILD_LOG_KEPT));
+            checks.add(new Check("build-failure", recovery, OPENCL_AND_PTX, OutputRule.LOGS_EXPECTED_WORDS));
+            checks.add(new Check("sequential-task", recovery, ALL, OutputRule.SILENT));
+        }
+        // With recovery on, these could pass as sequential Java without reaching the device.
+        checks.add(new Check("largest-group", false, OPENCL_AND_PTX, OutputRule.ANY));
+        checks.add(new Check("divide-by-zero", false, ALL, OutputRule.SILENT));
+        checks.add(new Check("check-jni", false, ALL, OutputRule.SILENT));
+        checks.add(new Check("empty-platform", false, OPENCL, OutputRule.SILENT));
+        checks.add(new Check("profiler", false, ALL, OutputRule.ANY));
+        checks.add(new Check("power", false, OPENCL_AND_PTX, OutputRule.ANY));
+        return checks;
+    }
+
+    String name() {
+        return scenario + (recovery ? "/recovery-on" : "/recovery-off");
+    }
+
+    List<String> flags() {
+        List<String> flags = new ArrayList<>(recovery ? List.of() : List.of("-Dtornado.recover.bailout=False"));
+        if (scenario.equals("check-jni")) {
+            flags.add("-Xcheck:jni");
+        }
+        return flags;
+    }
+
+    List<String> program() {
+        return List.of(("faults.Scenarios/" + scenario).split("/"));
+    }
+}

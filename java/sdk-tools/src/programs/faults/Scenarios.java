@@ -1,0 +1,51 @@
+package faults;
+
+import common.Program;
+
+/** Runs the scenario that its arguments name. It throws if the outcome is wrong. */
+public final class Scenarios {
+    /** Thrown when this machine cannot show what a scenario is about. */
+    static final class Skip extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Skip(String reason) {
+            super(reason);
+        }
+    }
+
+    private Scenarios() {
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Program.selectDevice();
+        try {
+            run(arguments);
+            Program.tell("passed", "");
+        } catch (Skip skip) {
+            Program.tell("skipped", skip.getMessage());
+        } catch (Exception | Error failure) {
+            Program.tell("failed", failure.toString().replace('\n', ' '));
+            failure.printStackTrace();
+        }
+    }
+
+    private static void run(String[] arguments) throws Exception {
+        switch (arguments[0]) {
+            case "uneven-groups" -> FailedLaunch.unevenGroups(arguments[1]);
+            case "required-groups" -> FailedLaunch.requiredGroups(arguments[1]);
+            case "matrix-multiply" -> LargeGroups.matrixMultiply();
+            case "many-registers" -> LargeGroups.manyRegisters();
+            case "largest-group" -> LargeGroups.lightKernel();
+            case "wrong-entry" -> BadPrograms.wrongEntry();
+            case "long-build-log" -> BadPrograms.longBuildLog();
+            case "build-failure" -> BadPrograms.buildFailure();
+            case "sequential-task" -> GoodRuns.sequentialTask();
+            case "divide-by-zero" -> GoodRuns.divideByZero();
+            case "check-jni" -> GoodRuns.everyKindOfTransfer();
+            case "empty-platform" -> GoodRuns.besideAnEmptyPlatform();
+            case "profiler" -> Profiling.switchedOnInMidRun();
+            case "power" -> Profiling.power();
+            default -> throw new IllegalArgumentException("no scenario " + arguments[0]);
+        }
+    }
+}
