@@ -57,6 +57,13 @@ public abstract class ContractCheck {
         assertEquals(Set.of(), difference(declared, expected), "not in the contract");
     }
 
+    @Test
+    void loadingNeedsNoDriverAndNoCppRuntime() throws IOException {
+        List<String> needed = new ArrayList<>(elf().getDynamicSection().getNeededLibraries());
+        needed.removeIf(name -> name.matches("(lib(c|m|dl|rt|util|pthread|gcc_s)|ld-linux.*)\\.so\\.\\d+"));
+        assertEquals(List.of(), needed);
+    }
+
     /** A short symbol would capture every overload, so only a method without any may have one. */
     private Set<String> symbolsFor(Contract.Native method) {
         return contract.overloadsOf(method) > 1
@@ -64,10 +71,13 @@ public abstract class ContractCheck {
                 : Set.of(method.shortSymbol(), method.longSymbol());
     }
 
+    private ElfFile elf() throws IOException {
+        return ElfFile.from(Project.library(library).toFile());
+    }
+
     private Set<String> exports() throws IOException {
-        ElfFile elf = ElfFile.from(Project.library(library).toFile());
         Set<String> exports = new TreeSet<>();
-        for (ElfSymbol symbol : elf.getDynamicSymbolTableSection().symbols) {
+        for (ElfSymbol symbol : elf().getDynamicSymbolTableSection().symbols) {
             boolean defined = symbol.st_shndx != 0;
             if (defined && symbol.getName() != null && symbol.getName().startsWith("Java_")) {
                 exports.add(symbol.getName());

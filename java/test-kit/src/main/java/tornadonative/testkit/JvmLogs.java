@@ -16,8 +16,11 @@ record JvmLogs(Path directory) {
     private static final Pattern WARNING = Pattern.compile("^(WARNING|Warning|FATAL ERROR)");
     private static final Pattern LINKED = Pattern.compile("Dynamic-linking native method (\\S+)");
 
-    /** CPU drivers need SIGFPE, so the libraries share it between them and the JVM. */
-    private static final String EXPECTED_WARNING = "SIGFPE handler";
+    /**
+     * CPU drivers need SIGFPE, so the libraries share it. They give the JVM its other handlers back when a driver's
+     * call returns, but the JVM looks from another thread and may look sooner; a test checks those handlers instead.
+     */
+    private static final Pattern EXPECTED_WARNING = Pattern.compile("SIG\\w+ handler");
 
     static JvmLogs ofThisJvm() {
         return new JvmLogs(Path.of(""));
@@ -26,7 +29,7 @@ record JvmLogs(Path directory) {
     /** What {@code -Xcheck:jni} has complained of so far. */
     List<String> warnings() {
         return lines("jvm-output.log").stream()
-                .filter(line -> WARNING.matcher(line).find() && !line.contains(EXPECTED_WARNING))
+                .filter(line -> WARNING.matcher(line).find() && !EXPECTED_WARNING.matcher(line).find())
                 .toList();
     }
 
