@@ -1,0 +1,160 @@
+//! Platforms and devices as a test wants them seen.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+
+use crate::forward::real;
+use crate::{SUCCESS, Status, Word, record, store};
+
+const DEVICE_NOT_FOUND: Status = -1;
+const INVALID_VALUE: Status = -30;
+const PLATFORM_VERSION: u32 = 0x0901;
+const DEVICE_PLATFORM: u32 = 0x1031;
+const DEVICE_TYPE_ALL: u64 = 0xFFFF_FFFF;
+const MOST_DEVICES: usize = 64;
+
+/// Its address is the handle of the platform without devices.
+static HAS_EMPTY_PLATFORM: AtomicBool = AtomicBool::new(false);
+
+/// A device's index within its platform, and a query.
+type Question = (usize, u32);
+
+/// An empty answer means that the device does not know the query.
+static ANSWERS: Mutex<BTreeMap<Question, Vec<u8>>> = Mutex::new(BTreeMap::new());
+
+pub fn add_empty_platform() {
+    HAS_EMPTY_PLATFORM.store(true, Ordering::Relaxed);
+}
+
+pub fn set_answer(question: Question, answer: Vec<u8>) {
+    ANSWERS.lock().insert(question, answer);
+}
+
+fn empty_platform() -> Word {
+    &raw const HAS_EMPTY_PLATFORM as Word
+}
+
+/// Answers a `clGet*Info` call.
+///
+/// # Safety
+/// `value` is null or has room for `size` bytes; `size_out` is null or valid for a write.
+unsafe fn reply(answer: &[u8], size: usize, value: *mut u8, size_out: *mut usize) -> Status {
+    if answer.is_empty() || (!value.is_null() && size < answer.len()) {
+        return INVALID_VALUE;
+    }
+    // SAFETY: the answer fits, and the caller vouches for both pointers.
+    unsafe {
+        if !value.is_null() {
+            value.copy_from_nonoverlapping(answer.as_ptr(), answer.len());
+        }
+        store(size_out, answer.len());
+    }
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clGetPlatformIDs(room: u32, out: *mut Word, count: *mut u32) -> Status {
+    if let Some(status) = record::call("clGetPlatformIDs") {
+        return status;
+    }
+    let mut found = 0;
+    // SAFETY: these are the caller's arguments, and we add a platform only where there is room.
+    unsafe {
+        let status = real!(clGetPlatformIDs(
+            room => u32, out => *mut Word, &raw mut found => *mut u32
+        ) -> Status);
+        if HAS_EMPTY_PLATFORM.load(Ordering::Relaxed) {
+            if found < room {
+                out.add(found as usize).write(empty_platform());
+            }
+            found += 1;
+        }
+        store(count, found);
+        status
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clGetPlatformInfo(
+    platform: Word,
+    query: u32,
+    size: usize,
+    value: *mut u8,
+    size_out: *mut usize,
+) -> Status {
+    record::count("clGetPlatformInfo");
+    // SAFETY: these are the caller's arguments for this very function.
+    unsafe {
+        if platform == empty_platform() {
+            let text = if query == PLATFORM_VERSION { c"OpenCL 1.2 empty" } else { c"Empty" };
+            return reply(text.to_bytes_with_nul(), size, value, size_out);
+        }
+        real!(clGetPlatformInfo(
+            platform => Word, query => u32, size => usize, value => *mut u8, size_out => *mut usize
+        ) -> Status)
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clGetDeviceIDs(
+    platform: Word,
+    kind: u64,
+    room: u32,
+    out: Word,
+    count: Word,
+) -> Status {
+    record::count("clGetDeviceIDs");
+    if platform == empty_platform() {
+        // As some drivers do, this leaves the count unwritten.
+        return DEVICE_NOT_FOUND;
+    }
+    // SAFETY: these are the caller's arguments for this very function.
+    unsafe {
+        real!(clGetDeviceIDs(
+            platform => Word, kind => u64, room => u32, out => Word, count => Word
+        ) -> Status)
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clGetDeviceInfo(
+    device: Word,
+    query: u32,
+    size: usize,
+    value: *mut u8,
+    size_out: *mut usize,
+) -> Status {
+    record::count("clGetDeviceInfo");
+    // SAFETY: these are the caller's arguments for this very function.
+    unsafe {
+        let answer = index_of(device).and_then(|at| ANSWERS.lock().get(&(at, query)).cloned());
+        match answer {
+            Some(answer) => reply(&answer, size, value, size_out),
+            None => real!(clGetDeviceInfo(
+                device => Word, query => u32, size => usize,
+                value => *mut u8, size_out => *mut usize
+            ) -> Status),
+        }
+    }
+}
+
+/// # Safety
+/// `device` is a live device.
+unsafe fn index_of(device: Word) -> Option<usize> {
+    let mut platform: Word = 0;
+    let mut devices: [Word; MOST_DEVICES] = [0; MOST_DEVICES];
+    // SAFETY: the device is live, and both results have the room that is stated.
+    unsafe {
+        real!(clGetDeviceInfo(
+            device => Word, DEVICE_PLATFORM => u32, size_of::<Word>() => usize,
+            &raw mut platform => *mut Word, 0 => Word
+        ) -> Status);
+        real!(clGetDeviceIDs(
+            platform => Word, DEVICE_TYPE_ALL => u64, MOST_DEVICES as u32 => u32,
+            devices.as_mut_ptr() => *mut Word, 0 => Word
+        ) -> Status);
+    }
+    devices.iter().position(|&each| each == device)
+}

@@ -1,0 +1,139 @@
+//! The functions that are counted, may be made to fail, and are otherwise passed on unchanged.
+
+use std::sync::LazyLock;
+
+use libloading::Library;
+
+use crate::{SUCCESS, Status, Word, record};
+
+pub static LOADER: LazyLock<Library> = LazyLock::new(|| {
+    // SAFETY: the loader's initialisers ask nothing of the program that opens it.
+    unsafe { Library::new("libOpenCL.so.1") }.expect("the spy needs the real OpenCL loader")
+});
+
+/// Calls the real loader, uncounted. The arguments' types must suit the function's signature.
+macro_rules! real {
+    ($name:ident($($argument:expr => $type:ty),*) -> $result:ty) => {{
+        type Function = unsafe extern "C" fn($($type),*) -> $result;
+        static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
+        let function = FUNCTION.get_or_init(|| {
+            let symbol = $crate::forward::LOADER.get::<Function>(stringify!($name).as_bytes());
+            *symbol.expect("the real loader has every OpenCL function")
+        });
+        function($($argument),*)
+    }};
+}
+pub(crate) use real;
+
+/// Counts the event that a successful command hands out.
+pub fn count_event(status: Status, event: Word) -> Status {
+    if status == SUCCESS && event != 0 {
+        record::count("events");
+    }
+    status
+}
+
+macro_rules! returning_status {
+    ($($name:ident($($argument:ident),*) $(gives $event:ident)?;)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($argument: Word,)* $($event: Word)?) -> Status {
+            if let Some(status) = record::call(stringify!($name)) {
+                return status;
+            }
+            // SAFETY: these are the caller's arguments for this very function.
+            let status = unsafe {
+                real!($name($($argument => Word),* $(, $event => Word)?) -> Status)
+            };
+            $(count_event(status, $event);)?
+            status
+        }
+    )*};
+}
+
+macro_rules! returning_object {
+    ($($name:ident($($argument:ident),*);)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($argument: Word,)* status: *mut Status) -> Word {
+            // SAFETY: these are the caller's arguments for this very function.
+            unsafe {
+                if let Some(failure) = record::call(stringify!($name)) {
+                    return refuse(status, failure);
+                }
+                real!($name($($argument => Word,)* status => *mut Status) -> Word)
+            }
+        }
+    )*};
+}
+
+/// Fails a call that returns an object.
+///
+/// # Safety
+/// `status` is null or valid for a write.
+pub unsafe fn refuse(status: *mut Status, failure: Status) -> Word {
+    // SAFETY: the caller vouches for `status`.
+    unsafe { crate::store(status, failure) };
+    0
+}
+
+returning_status! {
+    clGetContextInfo(context, query, size, value, size_out);
+    clReleaseContext(context);
+    clGetCommandQueueInfo(queue, query, size, value, size_out);
+    clReleaseCommandQueue(queue);
+    clBuildProgram(program, count, devices, options, callback, data);
+    clGetProgramInfo(program, query, size, value, size_out);
+    clGetProgramBuildInfo(program, device, query, size, value, size_out);
+    clReleaseProgram(program);
+    clSetKernelArg(kernel, index, size, value);
+    clGetKernelInfo(kernel, query, size, value, size_out);
+    clGetKernelArgInfo(kernel, index, query, size, value, size_out);
+    clGetKernelWorkGroupInfo(kernel, device, query, size, value, size_out);
+    clReleaseKernel(kernel);
+    clWaitForEvents(count, events);
+    clGetEventInfo(event, query, size, value, size_out);
+    clGetEventProfilingInfo(event, query, size, value, size_out);
+    clReleaseEvent(event);
+    clFlush(queue);
+    clFinish(queue);
+    clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, count, waits) gives event;
+    clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, count, waits) gives event;
+    clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, count, waits) gives event;
+    clEnqueueUnmapMemObject(queue, buffer, host, count, waits) gives event;
+    clEnqueueMarkerWithWaitList(queue, count, waits) gives event;
+    clEnqueueBarrierWithWaitList(queue, count, waits) gives event;
+    clEnqueueMarker(queue) gives event;
+    clEnqueueBarrier(queue);
+    clEnqueueWaitForEvents(queue, count, waits);
+}
+
+returning_object! {
+    clCreateSubBuffer(buffer, flags, kind, region);
+    clCreateProgramWithSource(context, count, sources, lengths);
+    clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses);
+    clCreateProgramWithIL(context, code, length);
+    clCreateKernel(program, name);
+    clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, count, waits, event);
+}
+
+const QUEUE_PROFILING_ENABLE: u64 = 1 << 1;
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clCreateCommandQueue(
+    context: Word,
+    device: Word,
+    properties: u64,
+    status: *mut Status,
+) -> Word {
+    if properties & QUEUE_PROFILING_ENABLE != 0 {
+        record::count("profiling queues");
+    }
+    // SAFETY: these are the caller's arguments for this very function.
+    unsafe {
+        if let Some(failure) = record::call("clCreateCommandQueue") {
+            return refuse(status, failure);
+        }
+        real!(clCreateCommandQueue(
+            context => Word, device => Word, properties => u64, status => *mut Status
+        ) -> Word)
+    }
+}

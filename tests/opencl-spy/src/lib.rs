@@ -1,0 +1,34 @@
+//! An OpenCL loader for tests, which forwards to the real one. On the way it counts calls and pinned
+//! memory, and does what a test asks through `tornadonative.opencl.Spy`: fail a call, hold a kernel
+//! back, add a platform without devices, or describe a device as another.
+//!
+//! Every OpenCL parameter is an integer or a pointer, and the 64-bit Linux calling conventions give
+//! each a whole register or stack slot. So parameters that are only passed on are declared as `Word`.
+//!
+//! Every export is unsafe for one reason: its caller must keep to the OpenCL specification.
+
+#![allow(non_snake_case)]
+
+mod context;
+mod control;
+mod devices;
+mod forward;
+mod gate;
+mod memory;
+mod record;
+
+type Word = usize;
+type Status = i32;
+
+const SUCCESS: Status = 0;
+
+/// Stores an optional result.
+///
+/// # Safety
+/// `out` is null or valid for a write.
+unsafe fn store<T>(out: *mut T, value: T) {
+    if !out.is_null() {
+        // SAFETY: it is not null, so the caller vouches for it.
+        unsafe { out.write(value) };
+    }
+}

@@ -1,0 +1,33 @@
+//! Counts calls, and decides which of them fail.
+
+use std::collections::BTreeMap;
+
+use parking_lot::Mutex;
+
+use crate::Status;
+
+static COUNTS: Mutex<BTreeMap<&str, u64>> = Mutex::new(BTreeMap::new());
+static FAILURES: Mutex<BTreeMap<String, Status>> = Mutex::new(BTreeMap::new());
+
+pub fn count(name: &'static str) {
+    *COUNTS.lock().entry(name).or_default() += 1;
+}
+
+/// The sum of the counters whose names start with `prefix`.
+pub fn total(prefix: &str) -> u64 {
+    let counts = COUNTS.lock();
+    let matching = counts.iter().filter(|(name, _)| name.starts_with(prefix));
+    matching.map(|(_, count)| count).sum()
+}
+
+pub fn fail_next(prefix: String, status: Status) {
+    FAILURES.lock().insert(prefix, status);
+}
+
+/// Counts a call, and gives the status with which it must fail, if any.
+pub fn call(function: &'static str) -> Option<Status> {
+    count(function);
+    let mut failures = FAILURES.lock();
+    let prefix = failures.keys().find(|key| function.starts_with(*key))?.clone();
+    failures.remove(&prefix)
+}
