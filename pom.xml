@@ -10,6 +10,8 @@
 
   <modules>
     <module>java/bindings</module>
+    <module>java/demo</module>
+    <module>java/replay</module>
     <module>java/test-kit</module>
     <module>java/sdk-tools</module>
   </modules>

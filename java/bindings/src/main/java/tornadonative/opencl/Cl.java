@@ -5,7 +5,6 @@ public final class Cl {
     public static final int SUCCESS = 0;
     public static final int BUILD_PROGRAM_FAILURE = -11;
     public static final int INVALID_KERNEL_NAME = -46;
-    public static final int INVALID_ARG_INDEX = -49;
 
     public static final int PLATFORM_VERSION = 0x0901;
     public static final int PLATFORM_NAME = 0x0902;
@@ -39,7 +38,7 @@ public final class Cl {
 
     public static final long MEM_READ_WRITE = 1;
     public static final long MEM_READ_ONLY = 1 << 2;
-    public static final long MEM_USE_HOST_PTR = 1 << 3;
+    public static final long MEM_ALLOC_HOST_PTR = 1 << 4;
     public static final long MEM_COPY_HOST_PTR = 1 << 5;
     public static final int BUFFER_CREATE_TYPE_REGION = 0x1220;
 

@@ -60,6 +60,10 @@ public record Device(long platform, int index, long id) {
         return text(Cl.DEVICE_VENDOR).contains("NVIDIA");
     }
 
+    public boolean takesSpirv() {
+        return text(Cl.DEVICE_IL_VERSION).contains("SPIR-V");
+    }
+
     @Override
     public String toString() {
         String platformName = new OCLPlatform().clGetPlatformInfo(platform, Cl.PLATFORM_NAME);

@@ -28,6 +28,16 @@ public final class Session implements AutoCloseable {
         releases.push(() -> natives.clReleaseContext(context));
     }
 
+    private Session(Device device, long context) {
+        this.device = device;
+        this.context = context;
+    }
+
+    /** A session on the same context, which releases only what it made itself. */
+    public Session nested() {
+        return new Session(device, context);
+    }
+
     public Device device() {
         return device;
     }
