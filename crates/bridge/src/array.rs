@@ -20,7 +20,7 @@ pub trait Element: Copy + Default {
     unsafe fn set(java: &Java<'_>, array: sys::jarray, start: i32, count: i32, from: *const Self);
 
     /// Null, with an exception pending, if the heap is full.
-    fn allocate(java: &Java<'_>, length: u16) -> sys::jarray;
+    fn allocate(java: &Java<'_>, length: i32) -> sys::jarray;
 }
 
 macro_rules! elements {
@@ -36,9 +36,9 @@ macro_rules! elements {
                 unsafe { (java.functions().$set)(java.raw(), array, start, count, from.cast()) }
             }
 
-            fn allocate(java: &Java<'_>, length: u16) -> sys::jarray {
-                // SAFETY: any length that is not negative is valid.
-                unsafe { (java.functions().$new)(java.raw(), length.into()) }
+            fn allocate(java: &Java<'_>, length: i32) -> sys::jarray {
+                // SAFETY: the JVM answers a length that it cannot serve with an exception.
+                unsafe { (java.functions().$new)(java.raw(), length) }
             }
         }
     )*};
@@ -70,9 +70,11 @@ impl<'call, T: Element> Array<'call, T> {
         Self { object, element: PhantomData }
     }
 
-    /// A new, short array that holds `values`.
+    /// A new array that holds `values`.
     pub fn new(java: &Java<'call>, values: &[T]) -> Result<Self> {
-        let length = u16::try_from(values.len()).map_err(Error::internal)?;
+        let length = i32::try_from(values.len()).map_err(|_| {
+            Error::bounds(format_args!("an array cannot have {} elements", values.len()))
+        })?;
         // SAFETY: JNI returns null or a local reference to an array of `T`.
         let array = unsafe { Self::from_object(Object::from_raw(T::allocate(java, length))) };
         if array.is_null() {
@@ -152,10 +154,10 @@ impl<'call, T: Element> Array<'call, T> {
 
 /// Part of a Java array. The collector may move it, so it is pinned only while being copied.
 pub struct ArrayBytes<'a> {
-    java: &'a Java<'a>,
-    array: Object<'a>,
-    offset: usize,
-    size: usize,
+    pub(crate) java: &'a Java<'a>,
+    pub(crate) array: Object<'a>,
+    pub(crate) offset: usize,
+    pub(crate) size: usize,
 }
 
 struct Pin<'a> {

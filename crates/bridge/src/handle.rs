@@ -87,6 +87,13 @@ impl<T> Table<T> {
         Ok(removed)
     }
 
+    /// Takes out every object that `matches`.
+    pub fn remove_all(&self, matches: impl Fn(&T) -> bool) -> Vec<Arc<T>> {
+        let mut slots = self.slots.write();
+        let keys: Vec<_> = slots.iter().filter(|(_, it)| matches(it)).map(|(key, _)| key).collect();
+        keys.into_iter().filter_map(|key| slots.remove(key)).collect()
+    }
+
     /// Searches for the handle of a live object.
     pub fn find(&self, matches: impl Fn(&T) -> bool) -> Option<Handle<T>> {
         let slots = self.slots.read();

@@ -48,7 +48,7 @@ pub type Receiver<'call> = Object<'call>;
 /// A `java.lang.String`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Text<'call>(Object<'call>);
+pub struct Text<'call>(pub(crate) Object<'call>);
 
 impl Text<'_> {
     pub fn is_null(self) -> bool {

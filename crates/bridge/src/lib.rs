@@ -14,9 +14,12 @@
 //! environment costs more than they do. Everything else goes through [`Java::with_env`].
 
 mod array;
+pub mod class;
 mod gate;
 mod handle;
 mod java;
+mod kept;
+mod objects;
 pub mod power;
 mod runtime;
 
@@ -25,6 +28,8 @@ pub use gate::{Call, Throws};
 pub use handle::{Handle, Table, second_release};
 pub use java::{Java, Object, Receiver, Text};
 pub use jni;
+pub use kept::KeptBytes;
+pub use objects::Objects;
 pub use runtime::on_load;
 
 /// The JNI symbol of a native, given its mangled name below TornadoVM's `drivers` package.
