@@ -1,0 +1,121 @@
+//! What a test can make the driver do, and learn from it.
+//!
+//! A JVM calls the natives of its `TestDriver` class. Any other process can set
+//! `ZE_TEST_DRIVER_FAIL=function:skip:code`, with the code in hexadecimal.
+
+use std::collections::BTreeSet;
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use level_zero_sys::*;
+use parking_lot::Mutex;
+
+use crate::event::Signal;
+use crate::{Outcome, clock, memory, objects};
+
+/// Makes one call of `function` return `code`, after `skip` calls that succeed.
+struct Fault {
+    function: String,
+    skip: u32,
+    code: ze_result_t,
+}
+
+static FAULT: Mutex<Option<Fault>> = Mutex::new(None);
+static FAULT_ARMED: AtomicBool = AtomicBool::new(false);
+static VIOLATIONS: AtomicUsize = AtomicUsize::new(0);
+static REPORTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+static LAST_HINT: AtomicUsize = AtomicUsize::new(0);
+
+/// Queues start no work while this is unset.
+pub static RUNNING: Signal = Signal::new(true);
+
+/// Runs the body of an entry point, unless a fault is due.
+pub fn entry(function: &str, body: impl FnOnce() -> Outcome) -> ze_result_t {
+    let outcome = injected_fault(function).and_then(|()| body());
+    outcome.err().unwrap_or(ZE_RESULT_SUCCESS)
+}
+
+pub fn injected_fault(function: &str) -> Outcome {
+    if !FAULT_ARMED.load(SeqCst) {
+        return Ok(());
+    }
+    let mut pending = FAULT.lock();
+    let Some(fault) = pending.as_mut().filter(|fault| fault.function == function) else {
+        return Ok(());
+    };
+    if fault.skip > 0 {
+        fault.skip -= 1;
+        return Ok(());
+    }
+    FAULT_ARMED.store(false, SeqCst);
+    pending.take().map_or(Ok(()), |fault| Err(fault.code))
+}
+
+/// Arms the fault that `function:skip:code` describes.
+pub fn arm(description: &str) {
+    let parts: Vec<&str> = description.split(':').collect();
+    let [function, skip, code] = parts[..] else {
+        panic!("{description:?} is not function:skip:code");
+    };
+    *FAULT.lock() = Some(Fault {
+        function: function.into(),
+        skip: skip.parse().expect("skip is a number"),
+        code: ze_result_t::from_str_radix(code, 16).expect("the code is hexadecimal"),
+    });
+    FAULT_ARMED.store(true, SeqCst);
+}
+
+/// Counts a breach of the specification, and prints each distinct one once.
+pub fn violation(what: String) {
+    VIOLATIONS.fetch_add(1, SeqCst);
+    if REPORTED.lock().insert(what.clone()) {
+        eprintln!("[levelzero-test-driver] violation: {what}");
+    }
+}
+
+/// Keeps the value of a call that has no other visible effect.
+pub fn record_hint(value: usize) {
+    LAST_HINT.store(value, SeqCst);
+}
+
+type Jni = *mut c_void;
+
+/// # Safety
+/// `description` must be the address of a NUL-terminated string.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Java_tornadonative_levelzero_TestDriver_arm(
+    _: Jni,
+    _: Jni,
+    description: *const c_char,
+) {
+    // SAFETY: the caller's promise.
+    arm(&unsafe { CStr::from_ptr(description) }.to_string_lossy());
+}
+
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_tornadonative_levelzero_TestDriver_hold(_: Jni, _: Jni, held: u8) {
+    RUNNING.set(held == 0);
+}
+
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_tornadonative_levelzero_TestDriver_wrapTimerInNextKernel(
+    _: Jni,
+    _: Jni,
+) {
+    clock::wrap_in_next_kernel();
+}
+
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_tornadonative_levelzero_TestDriver_violations(_: Jni, _: Jni) -> i64 {
+    VIOLATIONS.load(SeqCst) as i64
+}
+
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_tornadonative_levelzero_TestDriver_liveObjects(_: Jni, _: Jni) -> i64 {
+    (objects::live_count() + memory::live_count()) as i64
+}
+
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_tornadonative_levelzero_TestDriver_lastHint(_: Jni, _: Jni) -> i64 {
+    LAST_HINT.load(SeqCst) as i64
+}

@@ -1,0 +1,134 @@
+//! The exports through which the loader collects the driver's functions.
+
+use level_zero_sys::*;
+
+use crate::tables::*;
+use crate::{device, event, kernel, list, memory, module, queue};
+
+macro_rules! tables {
+    ($($export:ident: $table:ty { $($slot:ident: $function:path,)* })*) => {$(
+        /// Fills slot by slot, since a newer loader's table is longer than ours.
+        #[unsafe(no_mangle)]
+        extern "C" fn $export(_version: ze_api_version_t, table: &mut $table) -> ze_result_t {
+            $(table.$slot = $function as *const () as usize;)*
+            ZE_RESULT_SUCCESS
+        }
+    )*};
+}
+
+/// Older loaders refuse a driver that lacks any of these.
+macro_rules! empty_tables {
+    ($($export:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $export(_version: ze_api_version_t, _table: usize) -> ze_result_t {
+            ZE_RESULT_SUCCESS
+        }
+    )*};
+}
+
+tables! {
+    zeGetGlobalProcAddrTable: _ze_global_dditable_t {
+        pfnInit: device::zeInit,
+    }
+    zeGetDriverProcAddrTable: _ze_driver_dditable_t {
+        pfnGet: device::zeDriverGet,
+        pfnGetApiVersion: device::zeDriverGetApiVersion,
+        pfnGetExtensionProperties: device::zeDriverGetExtensionProperties,
+        pfnGetProperties: device::zeDriverGetProperties,
+    }
+    zeGetDeviceProcAddrTable: _ze_device_dditable_t {
+        pfnGet: device::zeDeviceGet,
+        pfnGetCacheProperties: device::zeDeviceGetCacheProperties,
+        pfnGetCommandQueueGroupProperties: device::zeDeviceGetCommandQueueGroupProperties,
+        pfnGetComputeProperties: device::zeDeviceGetComputeProperties,
+        pfnGetImageProperties: device::zeDeviceGetImageProperties,
+        pfnGetMemoryAccessProperties: device::zeDeviceGetMemoryAccessProperties,
+        pfnGetMemoryProperties: device::zeDeviceGetMemoryProperties,
+        pfnGetModuleProperties: device::zeDeviceGetModuleProperties,
+        pfnGetProperties: device::zeDeviceGetProperties,
+    }
+    zeGetContextProcAddrTable: _ze_context_dditable_t {
+        pfnCreate: device::zeContextCreate,
+        pfnDestroy: device::zeContextDestroy,
+    }
+    zeGetCommandQueueProcAddrTable: _ze_command_queue_dditable_t {
+        pfnCreate: queue::zeCommandQueueCreate,
+        pfnDestroy: queue::zeCommandQueueDestroy,
+        pfnExecuteCommandLists: queue::zeCommandQueueExecuteCommandLists,
+        pfnSynchronize: queue::zeCommandQueueSynchronize,
+    }
+    zeGetCommandListProcAddrTable: _ze_command_list_dditable_t {
+        pfnAppendBarrier: list::zeCommandListAppendBarrier,
+        pfnAppendLaunchKernel: list::zeCommandListAppendLaunchKernel,
+        pfnAppendMemAdvise: list::zeCommandListAppendMemAdvise,
+        pfnAppendMemoryCopy: list::zeCommandListAppendMemoryCopy,
+        pfnAppendMemoryPrefetch: list::zeCommandListAppendMemoryPrefetch,
+        pfnAppendQueryKernelTimestamps: list::zeCommandListAppendQueryKernelTimestamps,
+        pfnAppendWriteGlobalTimestamp: list::zeCommandListAppendWriteGlobalTimestamp,
+        pfnClose: list::zeCommandListClose,
+        pfnCreate: list::zeCommandListCreate,
+        pfnCreateImmediate: list::zeCommandListCreateImmediate,
+        pfnDestroy: list::zeCommandListDestroy,
+        pfnReset: list::zeCommandListReset,
+    }
+    zeGetEventPoolProcAddrTable: _ze_event_pool_dditable_t {
+        pfnCreate: event::zeEventPoolCreate,
+        pfnDestroy: event::zeEventPoolDestroy,
+    }
+    zeGetEventProcAddrTable: _ze_event_dditable_t {
+        pfnCreate: event::zeEventCreate,
+        pfnDestroy: event::zeEventDestroy,
+    }
+    zeGetFenceProcAddrTable: _ze_fence_dditable_t {
+        pfnCreate: queue::zeFenceCreate,
+        pfnDestroy: queue::zeFenceDestroy,
+        pfnHostSynchronize: queue::zeFenceHostSynchronize,
+        pfnReset: queue::zeFenceReset,
+    }
+    zeGetMemProcAddrTable: _ze_mem_dditable_t {
+        pfnAllocDevice: memory::zeMemAllocDevice,
+        pfnAllocHost: memory::zeMemAllocHost,
+        pfnAllocShared: memory::zeMemAllocShared,
+        pfnFree: memory::zeMemFree,
+    }
+    zeGetModuleBuildLogProcAddrTable: _ze_module_build_log_dditable_t {
+        pfnDestroy: module::zeModuleBuildLogDestroy,
+        pfnGetString: module::zeModuleBuildLogGetString,
+    }
+    zeGetModuleProcAddrTable: _ze_module_dditable_t {
+        pfnCreate: module::zeModuleCreate,
+        pfnDestroy: module::zeModuleDestroy,
+        pfnGetKernelNames: module::zeModuleGetKernelNames,
+    }
+    zeGetKernelProcAddrTable: _ze_kernel_dditable_t {
+        pfnCreate: kernel::zeKernelCreate,
+        pfnDestroy: kernel::zeKernelDestroy,
+        pfnGetProperties: kernel::zeKernelGetProperties,
+        pfnSetArgumentValue: kernel::zeKernelSetArgumentValue,
+        pfnSetCacheConfig: kernel::zeKernelSetCacheConfig,
+        pfnSetGroupSize: kernel::zeKernelSetGroupSize,
+        pfnSuggestGroupSize: kernel::zeKernelSuggestGroupSize,
+    }
+    zesGetDeviceProcAddrTable: _zes_device_dditable_t {
+        pfnEnumPowerDomains: device::zesDeviceEnumPowerDomains,
+    }
+    zesGetPowerProcAddrTable: _zes_power_dditable_t {
+        pfnGetEnergyCounter: device::zesPowerGetEnergyCounter,
+    }
+}
+
+empty_tables! {
+    zeGetDeviceExpProcAddrTable zeGetEventExpProcAddrTable zeGetFabricEdgeExpProcAddrTable
+    zeGetFabricVertexExpProcAddrTable zeGetImageExpProcAddrTable zeGetImageProcAddrTable
+    zeGetKernelExpProcAddrTable zeGetPhysicalMemProcAddrTable zeGetSamplerProcAddrTable
+    zeGetVirtualMemProcAddrTable zesGetDiagnosticsProcAddrTable zesGetDriverProcAddrTable
+    zesGetEngineProcAddrTable zesGetFabricPortProcAddrTable zesGetFanProcAddrTable
+    zesGetFirmwareProcAddrTable zesGetFrequencyProcAddrTable zesGetLedProcAddrTable
+    zesGetMemoryProcAddrTable zesGetPerformanceFactorProcAddrTable zesGetPsuProcAddrTable
+    zesGetRasProcAddrTable zesGetSchedulerProcAddrTable zesGetStandbyProcAddrTable
+    zesGetTemperatureProcAddrTable zetGetCommandListProcAddrTable zetGetContextProcAddrTable
+    zetGetDebugProcAddrTable zetGetDeviceProcAddrTable zetGetKernelProcAddrTable
+    zetGetMetricGroupExpProcAddrTable zetGetMetricGroupProcAddrTable zetGetMetricProcAddrTable
+    zetGetMetricQueryPoolProcAddrTable zetGetMetricQueryProcAddrTable
+    zetGetMetricStreamerProcAddrTable zetGetModuleProcAddrTable zetGetTracerExpProcAddrTable
+}

@@ -1,0 +1,169 @@
+//! Host, device and shared allocations, all of which are ordinary memory here.
+
+use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use level_zero_sys::*;
+use parking_lot::RwLock;
+
+use crate::control::{entry, violation};
+use crate::device::{Context, MAX_ALLOCATION, TOTAL_MEMORY};
+use crate::objects::{Family, Handle};
+use crate::{Outcome, expect_type, require, required};
+
+/// Hardware maps whole pages, so a small overrun goes unpunished there as well.
+const PAGE: usize = 64 << 10;
+
+static LIVE: RwLock<BTreeMap<usize, (Arc<Block>, Family)>> = RwLock::new(BTreeMap::new());
+
+/// Commands hold on to their blocks, so a use after free is reported instead of being a crash.
+pub struct Block {
+    storage: usize,
+    layout: Layout,
+    address: usize,
+    size: usize,
+    freed: AtomicBool,
+}
+
+impl Block {
+    pub fn expect_live(&self) {
+        if self.freed.load(SeqCst) {
+            violation("a command ran on memory that had been freed".into());
+        }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: `allocate` got `storage` with this layout.
+        unsafe { dealloc(self.storage as *mut u8, self.layout) };
+    }
+}
+
+/// The allocation that `size` bytes at `address` lie in; none for the application's own memory.
+pub fn block_at(address: usize, size: usize) -> Option<Arc<Block>> {
+    let live = LIVE.read();
+    let (_, (block, _)) = live.range(..=address).next_back()?;
+    let end = block.address + block.size;
+    if address < end && address + size > end {
+        violation("a command runs past the end of an allocation".into());
+    }
+    (address < end).then(|| block.clone())
+}
+
+pub fn live_count() -> usize {
+    LIVE.read().len()
+}
+
+unsafe fn has_relaxed_limits(next: *const c_void) -> bool {
+    // SAFETY: the caller passes a descriptor's `pNext`, and this is the one extension we know.
+    let extension = unsafe { next.cast::<ze_relaxed_allocation_limits_exp_desc_t>().as_ref() };
+    extension.is_some_and(|limits| {
+        expect_type(limits.stype, ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
+        limits.flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE != 0
+    })
+}
+
+unsafe fn device_is_relaxed(desc: Option<&ze_device_mem_alloc_desc_t>) -> Outcome<bool> {
+    let desc = required(desc)?;
+    expect_type(desc.stype, ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
+    // SAFETY: the API's contract, which the caller passes on.
+    Ok(unsafe { has_relaxed_limits(desc.pNext) })
+}
+
+unsafe fn host_is_relaxed(desc: Option<&ze_host_mem_alloc_desc_t>) -> Outcome<bool> {
+    let desc = required(desc)?;
+    expect_type(desc.stype, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+    // SAFETY: the API's contract, which the caller passes on.
+    Ok(unsafe { has_relaxed_limits(desc.pNext) })
+}
+
+fn allocate(
+    context: Handle<Context>,
+    relaxed: bool,
+    size: usize,
+    alignment: usize,
+    out: Option<&mut usize>,
+) -> Outcome {
+    let (family, out) = (context.get()?.family.clone(), required(out)?);
+    require(size > 0 && (relaxed || size <= MAX_ALLOCATION), ZE_RESULT_ERROR_UNSUPPORTED_SIZE)?;
+    require(alignment == 0 || alignment.is_power_of_two(), ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT)?;
+    require(size <= TOTAL_MEMORY, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)?;
+
+    // Aligning by hand lets the allocator hand out untouched zero pages for large sizes.
+    let alignment = alignment.max(128);
+    let layout =
+        Layout::array::<u8>(size + alignment + PAGE).or(Err(ZE_RESULT_ERROR_UNSUPPORTED_SIZE))?;
+    // SAFETY: the layout is not empty.
+    let storage = unsafe { alloc_zeroed(layout) } as usize;
+    require(storage != 0, ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY)?;
+
+    let address = storage.next_multiple_of(alignment);
+    let block = Block { storage, layout, address, size, freed: AtomicBool::new(false) };
+    LIVE.write().insert(address, (Arc::new(block), family));
+    *out = address;
+    Ok(())
+}
+
+pub unsafe extern "C" fn zeMemAllocDevice(
+    context: Handle<Context>,
+    desc: Option<&ze_device_mem_alloc_desc_t>,
+    size: usize,
+    alignment: usize,
+    _device: usize,
+    out: Option<&mut usize>,
+) -> ze_result_t {
+    entry("zeMemAllocDevice", || {
+        // SAFETY: the API's contract.
+        let relaxed = unsafe { device_is_relaxed(desc) }?;
+        allocate(context, relaxed, size, alignment, out)
+    })
+}
+
+pub unsafe extern "C" fn zeMemAllocHost(
+    context: Handle<Context>,
+    desc: Option<&ze_host_mem_alloc_desc_t>,
+    size: usize,
+    alignment: usize,
+    out: Option<&mut usize>,
+) -> ze_result_t {
+    entry("zeMemAllocHost", || {
+        // SAFETY: the API's contract.
+        let relaxed = unsafe { host_is_relaxed(desc) }?;
+        allocate(context, relaxed, size, alignment, out)
+    })
+}
+
+pub unsafe extern "C" fn zeMemAllocShared(
+    context: Handle<Context>,
+    device_desc: Option<&ze_device_mem_alloc_desc_t>,
+    host_desc: Option<&ze_host_mem_alloc_desc_t>,
+    size: usize,
+    alignment: usize,
+    _device: usize,
+    out: Option<&mut usize>,
+) -> ze_result_t {
+    entry("zeMemAllocShared", || {
+        // SAFETY: the API's contract.
+        let relaxed = unsafe { device_is_relaxed(device_desc) }?;
+        // The original library leaves this descriptor's chain undefined, so it is not followed.
+        let host_type = required(host_desc)?.stype;
+        expect_type(host_type, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+        allocate(context, relaxed, size, alignment, out)
+    })
+}
+
+pub extern "C" fn zeMemFree(context: Handle<Context>, address: usize) -> ze_result_t {
+    entry("zeMemFree", || {
+        context.get()?;
+        let Some((block, _)) = LIVE.write().remove(&address) else {
+            violation("zeMemFree was given an address that is not allocated".into());
+            return Err(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+        };
+        block.freed.store(true, SeqCst);
+        Ok(())
+    })
+}

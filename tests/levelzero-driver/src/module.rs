@@ -1,0 +1,118 @@
+//! Modules, which are OpenCL programs built from SPIR-V, and their build logs.
+
+use std::ffi::{CStr, CString, c_char};
+
+use level_zero_sys::*;
+use opencl3::context::Context as OpenCl;
+use opencl3::program::Program;
+
+use crate::control::entry;
+use crate::device::{self, Context};
+use crate::objects::{Family, Handle};
+use crate::{count_then_fill, expect_type, require, required};
+
+pub struct Module {
+    pub program: Program,
+    pub kernels: Family,
+    names: Vec<CString>,
+    _context: Family,
+}
+
+pub struct BuildLog(CString);
+
+/// Builds `spirv`, or gives the log. The `-ze-` options tune Intel's compiler and are dropped.
+fn build(opencl: &OpenCl, spirv: &[u8], flags: &str) -> Result<Program, String> {
+    let is_unknown = |flag: &&str| flag.starts_with('-') && !flag.starts_with("-ze-");
+    let unknown = flags.split_whitespace().filter(is_unknown);
+    let complaints: String =
+        unknown.map(|flag| format!("error: unknown option '{flag}'\n")).collect();
+    if !complaints.is_empty() {
+        return Err(complaints);
+    }
+    let mut program = Program::create_from_il(opencl, spirv)
+        .map_err(|error| format!("error: the input is not valid SPIR-V ({error})"))?;
+    match program.build(opencl.devices(), "-cl-kernel-arg-info") {
+        Ok(()) => Ok(program),
+        Err(error) => {
+            Err(program.get_build_log(opencl.default_device()).unwrap_or(error.to_string()))
+        }
+    }
+}
+
+pub unsafe extern "C" fn zeModuleCreate(
+    context: Handle<Context>,
+    _device: usize,
+    desc: Option<&ze_module_desc_t>,
+    out: Option<&mut Handle<Module>>,
+    log_out: Option<&mut Handle<BuildLog>>,
+) -> ze_result_t {
+    entry("zeModuleCreate", || {
+        let (context, desc) = (context.get()?, required(desc)?);
+        expect_type(desc.stype, ZE_STRUCTURE_TYPE_MODULE_DESC);
+        require(desc.format == ZE_MODULE_FORMAT_IL_SPIRV, ZE_RESULT_ERROR_INVALID_NATIVE_BINARY)?;
+        require(desc.inputSize > 0, ZE_RESULT_ERROR_INVALID_SIZE)?;
+        // SAFETY: the API's contract.
+        let spirv = unsafe { std::slice::from_raw_parts(desc.pInputModule, desc.inputSize) };
+        let flags = match desc.pBuildFlags.is_null() {
+            true => c"",
+            // SAFETY: the API's contract.
+            false => unsafe { CStr::from_ptr(desc.pBuildFlags) },
+        };
+
+        let built = build(device::opencl()?, spirv, &flags.to_string_lossy());
+        if log_out.is_some() {
+            let text = built.as_ref().err().cloned().unwrap_or_default();
+            Handle::create(BuildLog(CString::new(text).unwrap_or_default()), log_out)?;
+        }
+        let program = built.or(Err(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE))?;
+        let names = program.kernel_names().split(';').flat_map(CString::new).collect();
+        let module =
+            Module { program, kernels: Family::default(), names, _context: context.family.clone() };
+        Handle::create(module, out)
+    })
+}
+
+pub extern "C" fn zeModuleDestroy(module: Handle<Module>) -> ze_result_t {
+    entry("zeModuleDestroy", || {
+        module.destroy()?.kernels.expect_no_children("a module");
+        Ok(())
+    })
+}
+
+pub unsafe extern "C" fn zeModuleGetKernelNames(
+    module: Handle<Module>,
+    count: Option<&mut u32>,
+    out: *mut *const c_char,
+) -> ze_result_t {
+    entry("zeModuleGetKernelNames", || {
+        let module = module.get()?;
+        // SAFETY: the API's contract.
+        let slots = unsafe { count_then_fill(count, out, module.names.len()) }?;
+        for (slot, name) in slots.iter_mut().zip(&module.names) {
+            *slot = name.as_ptr();
+        }
+        Ok(())
+    })
+}
+
+pub unsafe extern "C" fn zeModuleBuildLogGetString(
+    log: Handle<BuildLog>,
+    size: Option<&mut usize>,
+    out: *mut u8,
+) -> ze_result_t {
+    entry("zeModuleBuildLogGetString", || {
+        let (log, size) = (log.get()?, required(size)?);
+        let text = log.0.as_bytes_with_nul();
+        if !out.is_null() {
+            require(*size >= text.len(), ZE_RESULT_ERROR_INVALID_SIZE)?;
+            // SAFETY: `out` has room for `size` bytes by the API's contract.
+            unsafe { out.copy_from(text.as_ptr(), text.len()) };
+        }
+        *size = text.len();
+        Ok(())
+    })
+}
+
+pub extern "C" fn zeModuleBuildLogDestroy(log: Handle<BuildLog>) -> ze_result_t {
+    entry("zeModuleBuildLogDestroy", || log.destroy().map(drop))
+}
