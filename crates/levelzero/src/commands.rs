@@ -1,0 +1,130 @@
+//! Launches, barriers and hints.
+
+use std::sync::Arc;
+
+use level_zero_sys::*;
+use support::{Error, Result};
+
+use crate::event::RawOrder;
+use crate::launch_context::check_grid;
+use crate::{Device, Kernel, Order, Recorder, Region};
+
+impl Recorder<'_> {
+    /// Keeps the events of `order` for as long as the command.
+    pub(crate) fn keep_events(&mut self, order: Order) -> Result<RawOrder> {
+        let raw = order.raw();
+        for event in order.waits.into_iter().chain(order.signal) {
+            self.list.context.check_owns("the event", event.context())?;
+            self.entries.used.push(event);
+        }
+        Ok(raw)
+    }
+
+    /// Keeps memory that the command reads, and gives its address.
+    pub(crate) fn keep_source(&mut self, region: Region) -> Result<*const u8> {
+        region.allocation.taint.check(&region.bytes)?;
+        self.keep(region)
+    }
+
+    fn keep(&mut self, region: Region) -> Result<*const u8> {
+        self.list.context.check_owns("the buffer", &region.allocation.context)?;
+        let pointer = region.pointer();
+        self.entries.used.push(region.allocation);
+        Ok(pointer)
+    }
+
+    /// Keeps memory that the command overwrites, and gives its address.
+    pub(crate) fn keep_target(&mut self, region: Region) -> Result<*mut u8> {
+        self.list.context.check_owns("the buffer", &region.allocation.context)?;
+        // If the list fails, it marks these bytes again.
+        region.allocation.taint.overwritten(&region.bytes);
+        let pointer = region.pointer();
+        self.entries.written.push(region);
+        Ok(pointer)
+    }
+
+    pub fn barrier(&mut self, order: Order) -> Result<()> {
+        let order = self.keep_events(order)?;
+        let list = self.list.raw.get();
+        // SAFETY: the list is open and locked, and keeps the events.
+        unsafe {
+            ze!(zeCommandListAppendBarrier(list, order.signal, order.wait_count, order.waits()))
+        }
+    }
+
+    /// Stands in for a command that has nothing to do, which a driver may refuse.
+    pub(crate) fn nothing(&mut self, order: Order) -> Result<()> {
+        if order.is_empty() { Ok(()) } else { self.barrier(order) }
+    }
+
+    /// Launches `groups` work-groups, with the arguments and group size that `kernel` has now.
+    pub fn launch(&mut self, kernel: Arc<Kernel>, groups: [i64; 3], order: Order) -> Result<()> {
+        let subject = |error: Error| error.during(format_args!("launching {:?}", kernel.name));
+        self.list.context.check_owns("the kernel", kernel.module.context())?;
+        let settings = kernel.settings.lock();
+        // Noted before any check, so that a refused launch marks all that it would have written.
+        self.entries.written.extend(settings.live_buffers().map(Region::whole));
+        let buffers = settings.buffers_for_launch().map_err(subject)?;
+        let groups = self.group_counts(groups).map_err(subject)?;
+        buffers.iter().try_for_each(|(_, it)| it.taint.check_for_launch()).map_err(subject)?;
+        if let Some(group_size) = settings.group_size {
+            check_grid(&buffers, group_size, groups).map_err(subject)?;
+        }
+        if groups.contains(&0) {
+            return self.nothing(order);
+        }
+
+        self.entries.used.push(kernel.clone());
+        let order = self.keep_events(order)?;
+        let (list, [x, y, z]) = (self.list.raw.get(), groups);
+        let counts = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
+        // SAFETY: the list and the kernel are locked. The list keeps the kernel, its buffers and
+        // the events.
+        unsafe {
+            ze!(
+                zeCommandListAppendLaunchKernel(
+                    list,
+                    kernel.raw.get(),
+                    &counts,
+                    order.signal,
+                    order.wait_count,
+                    order.waits()
+                ),
+                "{:?}, {groups:?} groups",
+                kernel.name
+            )
+        }
+    }
+
+    fn group_counts(&self, groups: [i64; 3]) -> Result<[u32; 3]> {
+        let limits = self.list.max_groups;
+        match (0..3).find(|&axis| !(0..=limits[axis].into()).contains(&groups[axis])) {
+            None => Ok(groups.map(|count| count as u32)),
+            Some(axis) => Err(Error::argument(format_args!(
+                "{} groups in dimension {axis}, where the device allows 0 to {}",
+                groups[axis], limits[axis]
+            ))),
+        }
+    }
+
+    pub fn prefetch(&mut self, region: Region) -> Result<()> {
+        let (list, size) = (self.list.raw.get(), region.size());
+        let memory = self.keep(region)?.cast();
+        // SAFETY: the list is open and locked, and keeps the memory.
+        unsafe { ze!(zeCommandListAppendMemoryPrefetch(list, memory, size)) }
+    }
+
+    pub fn advise(
+        &mut self,
+        device: Device,
+        region: Region,
+        advice: ze_memory_advice_t,
+    ) -> Result<()> {
+        let (list, size) = (self.list.raw.get(), region.size());
+        let memory = self.keep(region)?.cast();
+        // SAFETY: the list is open and locked, and keeps the memory.
+        unsafe {
+            ze!(zeCommandListAppendMemAdvise(list, device.0, memory, size, advice), "{advice}")
+        }
+    }
+}

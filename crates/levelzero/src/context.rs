@@ -1,0 +1,34 @@
+//! Contexts, in which every other object lives.
+
+use std::ptr;
+use std::sync::atomic::AtomicUsize;
+
+use level_zero_sys::*;
+use support::{Error, Result};
+
+use crate::Driver;
+use crate::api::Owned;
+use crate::descriptor::{ContextOptions, Descriptor};
+
+pub struct Context {
+    pub(crate) raw: Owned<_ze_context_handle_t>,
+    /// Includes memory that has been freed but that a command list still names.
+    pub(crate) bytes_held: AtomicUsize,
+}
+
+impl Context {
+    pub fn new(driver: Driver, options: &ContextOptions) -> Result<Self> {
+        // SAFETY: the driver's handle is always valid, and every child keeps its context.
+        let raw =
+            unsafe { Owned::create(|out| ze!(zeContextCreate(driver.0, &options.raw(), out))) }?;
+        Ok(Self { raw, bytes_held: AtomicUsize::new(0) })
+    }
+
+    /// Fails unless `owner`, the context of `what`, is this one.
+    pub(crate) fn check_owns(&self, what: &str, owner: &Context) -> Result<()> {
+        if ptr::eq(self, owner) {
+            return Ok(());
+        }
+        Err(Error::argument(format_args!("{what} belongs to another context")))
+    }
+}

@@ -1,0 +1,73 @@
+//! What the commands of one list need while they may run, and what they owe when they have.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use support::failure::{Culprit, Sticky};
+use support::{Error, Result};
+
+use crate::Region;
+
+/// Memory that may move, and so gets its download only when the list has run.
+pub trait Destination: Any + Send {
+    fn size(&self) -> usize;
+
+    /// # Safety
+    /// `from` must be valid for `size()` bytes.
+    unsafe fn deliver(&self, from: *const u8) -> Result<()>;
+}
+
+pub(crate) struct Download {
+    /// The device writes into its spare capacity, which is as large as the destination.
+    pub staging: Vec<u8>,
+    pub destination: Box<dyn Destination>,
+}
+
+#[derive(Default)]
+pub(crate) struct Entries {
+    /// What is stale if the commands do not run.
+    pub written: Vec<Region>,
+    /// The kernels, events and other allocations that they name.
+    pub used: Vec<Arc<dyn Send + Sync>>,
+    pub uploads: Vec<Vec<u8>>,
+    pub downloads: Vec<Download>,
+}
+
+impl Entries {
+    /// # Safety
+    /// The commands must have run to their end, and must not be running again.
+    pub unsafe fn deliver(&self) -> Result<()> {
+        self.downloads.iter().try_for_each(|Download { staging, destination }| {
+            // SAFETY: the finished copy has filled that many bytes of the staging memory.
+            unsafe { destination.deliver(staging.as_ptr()) }
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.written.clear();
+        self.used.clear();
+        self.uploads.clear();
+        self.downloads.clear();
+    }
+}
+
+/// Shared by a list and the queue that is running it.
+#[derive(Default)]
+pub(crate) struct Journal {
+    pub entries: Mutex<Entries>,
+    pub failure: Sticky,
+    culprit: Culprit,
+}
+
+impl Journal {
+    /// Ends the list's use. Commands recorded before the failed one are lost with it, so all that
+    /// any of them would have written is marked.
+    #[cold]
+    pub fn fail(&self, entries: &Entries, error: &Error) {
+        let cause = self.failure.record(error);
+        for Region { allocation, bytes } in &entries.written {
+            allocation.taint.mark(bytes.clone(), cause, Some(&self.culprit));
+        }
+    }
+}

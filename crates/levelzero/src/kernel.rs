@@ -1,0 +1,217 @@
+//! Kernels, and the arguments and group size that their next launch will take.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
+
+use level_zero_sys::*;
+use parking_lot::Mutex;
+use support::{Error, ErrorKind, Result};
+
+use crate::api::Owned;
+use crate::descriptor::{Descriptor, KernelOptions};
+use crate::memory::Allocation;
+use crate::{Module, Region, has_status};
+
+pub struct Kernel {
+    pub(crate) raw: Owned<_ze_kernel_handle_t>,
+    pub(crate) name: String,
+    /// Also keeps calls on the kernel from being simultaneous, which Level Zero forbids.
+    pub(crate) settings: Mutex<Settings>,
+    pub(crate) module: Arc<Module>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Setting {
+    Argument(u32),
+    GroupSize,
+}
+
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub group_size: Option<[u32; 3]>,
+    buffers: BTreeMap<u32, Weak<Allocation>>,
+    /// The driver still has an older value for these, with which a launch would be wrong.
+    refused: BTreeMap<Setting, Error>,
+}
+
+impl Settings {
+    /// The allocations among the arguments, in their order. Fails if a launch would be wrong.
+    pub fn buffers_for_launch(&self) -> Result<Vec<(u32, Arc<Allocation>)>> {
+        if let Some(cause) = self.refused.values().next() {
+            return Err(cause.clone());
+        }
+        let live = |(&index, buffer): (&u32, &Weak<Allocation>)| {
+            let buffer = buffer.upgrade().filter(|it| !it.freed.load(Ordering::Relaxed));
+            let gone =
+                || Error::argument(format_args!("the buffer of argument {index} has been freed"));
+            Ok((index, buffer.ok_or_else(gone)?))
+        };
+        self.buffers.iter().map(live).collect()
+    }
+
+    pub fn live_buffers(&self) -> impl Iterator<Item = Arc<Allocation>> {
+        self.buffers.values().filter_map(Weak::upgrade)
+    }
+
+    fn note(&mut self, setting: Setting, outcome: &Result<()>) {
+        match outcome {
+            Ok(()) => self.refused.remove(&setting),
+            Err(error) => self.refused.insert(setting, error.clone()),
+        };
+    }
+}
+
+impl Kernel {
+    pub fn new(module: Arc<Module>, options: &KernelOptions) -> Result<Self> {
+        let name = options.name.to_string_lossy().into_owned();
+        // SAFETY: the name outlives the call. The kernel keeps its module, and lists their kernels.
+        let created = unsafe {
+            Owned::create(|out| {
+                ze!(zeKernelCreate(module.raw.get(), &options.raw(), out), "{name:?}")
+            })
+        };
+        let raw = created.map_err(|error| match module.kernel_names() {
+            Ok(names) if !names.contains(&name) => {
+                error.explained(format_args!("the module's kernels are {names:?}"))
+            }
+            _ => error,
+        })?;
+        Ok(Self { raw, name, settings: Mutex::default(), module })
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// Passes the first `size` of `bytes` by value.
+    pub fn set_value(&self, index: u32, size: usize, bytes: &[u8]) -> Result<()> {
+        self.set_argument(index, None, || {
+            if size == 0 || size > bytes.len() {
+                let message = format_args!("a value of {} bytes cannot give {size}", bytes.len());
+                return Err(Error::new(ErrorKind::Bounds, message).during(self.argument(index)));
+            }
+            // SAFETY: `bytes` has at least `size`, and `set_argument` holds the lock.
+            unsafe { self.pass(index, size, bytes.as_ptr().cast()) }
+        })
+    }
+
+    /// Passes a null pointer, or asks for `size` bytes of local memory.
+    pub fn set_null(&self, index: u32, size: usize) -> Result<()> {
+        // SAFETY: the value may be null, and `set_argument` holds the lock.
+        self.set_argument(index, None, || unsafe { self.pass(index, size, ptr::null()) })
+    }
+
+    /// Passes an address within an allocation.
+    pub fn set_buffer(&self, index: u32, address: usize) -> Result<()> {
+        let buffer =
+            Region::new(address, 0, 0).map(|region| region.allocation).and_then(|buffer| {
+                self.module.context().check_owns("the buffer", &buffer.context)?;
+                Ok(buffer)
+            });
+        self.set_argument(index, buffer.as_ref().ok(), || {
+            buffer.as_ref().map_err(|error| error.clone().during(self.argument(index)))?;
+            // SAFETY: the value is one address long, and `set_argument` holds the lock.
+            unsafe { self.pass(index, size_of::<usize>(), (&raw const address).cast()) }
+        })
+    }
+
+    fn argument(&self, index: u32) -> String {
+        format!("argument {index} of {:?}", self.name)
+    }
+
+    /// # Safety
+    /// `value` must be null or have `size` bytes, and the settings must be locked.
+    unsafe fn pass(&self, index: u32, size: usize, value: *const c_void) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            ze!(
+                zeKernelSetArgumentValue(self.raw.get(), index, size, value),
+                "{}, {size} bytes",
+                self.argument(index)
+            )
+        }
+    }
+
+    fn set_argument(
+        &self,
+        index: u32,
+        buffer: Option<&Arc<Allocation>>,
+        pass: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let mut settings = self.settings.lock();
+        let outcome = pass();
+        // An argument that the kernel does not take cannot change its result.
+        if outcome
+            .as_ref()
+            .is_err_and(|it| has_status(it, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX))
+        {
+            return outcome;
+        }
+        settings.note(Setting::Argument(index), &outcome);
+        match buffer {
+            Some(buffer) => settings.buffers.insert(index, Arc::downgrade(buffer)),
+            None => settings.buffers.remove(&index),
+        };
+        outcome
+    }
+
+    /// A caller may answer `ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION` by trying another size.
+    pub fn set_group_size(&self, size: [u32; 3]) -> Result<()> {
+        let [x, y, z] = size;
+        let mut settings = self.settings.lock();
+        // SAFETY: the kernel is alive and locked.
+        let outcome = unsafe {
+            ze!(zeKernelSetGroupSize(self.raw.get(), x, y, z), "{:?}, {size:?}", self.name)
+        };
+        let outcome = outcome.map_err(|error| self.explain_group_size(error));
+        settings.note(Setting::GroupSize, &outcome);
+        settings.group_size = outcome.is_ok().then_some(size);
+        outcome
+    }
+
+    fn explain_group_size(&self, error: Error) -> Error {
+        let mut kernel = ze_kernel_properties_t {
+            stype: ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES,
+            ..Default::default()
+        };
+        // SAFETY: the kernel is alive, and the structure has its type and no chain.
+        let asked = unsafe { ze!(zeKernelGetProperties(self.raw.get(), &mut kernel)) };
+        if asked.is_ok() && kernel.requiredGroupSizeX != 0 {
+            let required =
+                [kernel.requiredGroupSizeX, kernel.requiredGroupSizeY, kernel.requiredGroupSizeZ];
+            return error.explained(format_args!("the kernel requires groups of {required:?}"));
+        }
+        match self.module.device.compute() {
+            Ok(device) => error.explained(format_args!(
+                "the device allows at most {} work-items in a group",
+                device.maxTotalGroupSize
+            )),
+            Err(_) => error,
+        }
+    }
+
+    pub fn suggest_group_size(&self, global: [u32; 3]) -> Result<[u32; 3]> {
+        let [x, y, z] = global;
+        let mut size = [0; 3];
+        let [out_x, out_y, out_z] = &mut size;
+        let _settings = self.settings.lock();
+        // SAFETY: the kernel is alive and locked.
+        unsafe {
+            ze!(
+                zeKernelSuggestGroupSize(self.raw.get(), x, y, z, out_x, out_y, out_z),
+                "{:?}, {global:?}",
+                self.name
+            )
+        }?;
+        Ok(size)
+    }
+
+    pub fn set_cache_config(&self, flags: ze_cache_config_flags_t) -> Result<()> {
+        let _settings = self.settings.lock();
+        // SAFETY: the kernel is alive and locked.
+        unsafe { ze!(zeKernelSetCacheConfig(self.raw.get(), flags), "{:?}", self.name) }
+    }
+}

@@ -1,0 +1,204 @@
+//! Host, device and shared allocations. Callers know them by their addresses.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::ops::Range;
+use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+use level_zero_sys::*;
+use parking_lot::{Mutex, RwLock};
+use support::failure::Taint;
+use support::{Error, ErrorKind, Result, checked_range};
+
+use crate::descriptor::{Descriptor, DeviceMemoryOptions, HostMemoryOptions};
+use crate::{Context, Device, has_status};
+
+/// The allocations that have not been freed. All contexts share one address space.
+static LIVE: RwLock<BTreeMap<usize, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
+
+pub enum Placement {
+    Host(HostMemoryOptions),
+    Device(Device, DeviceMemoryOptions),
+    /// Without a device, the memory is shared among all of them.
+    Shared(Option<Device>, DeviceMemoryOptions, HostMemoryOptions),
+}
+
+impl Placement {
+    fn device(&self) -> Option<Device> {
+        match *self {
+            Self::Host(_) => None,
+            Self::Device(device, _) => Some(device),
+            Self::Shared(device, ..) => device,
+        }
+    }
+}
+
+/// Goes back to the driver once it has been freed and no command list names it.
+pub(crate) struct Allocation {
+    pub address: usize,
+    pub size: usize,
+    pub placement: Placement,
+    pub taint: Taint,
+    pub freed: AtomicBool,
+    /// The width of the kernel timestamps last written here.
+    pub timestamp_bits: AtomicU32,
+    /// Set if this is TornadoVM's launch context.
+    pub global_size: Mutex<Option<[i64; 3]>>,
+    pub context: Arc<Context>,
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        self.context.bytes_held.fetch_sub(self.size, Ordering::Relaxed);
+        // SAFETY: the address came from this context, and lists keep what their commands use.
+        let freed = unsafe { ze!(zeMemFree(self.context.raw.get(), self.address as *mut c_void)) };
+        if let Err(error) = freed {
+            log::warn!("{error}");
+        }
+    }
+}
+
+impl Context {
+    /// Gives the address of new memory. `alignment` is 0 or a power of two.
+    pub fn allocate(
+        self: &Arc<Self>,
+        placement: Placement,
+        size: usize,
+        alignment: usize,
+    ) -> Result<usize> {
+        if size == 0 {
+            return Err(Error::argument("an allocation cannot have 0 bytes"));
+        }
+        if alignment != 0 && !alignment.is_power_of_two() {
+            return Err(Error::argument(format_args!(
+                "alignment {alignment} is not a power of two"
+            )));
+        }
+        let address = self
+            .allocate_raw(&placement, size, alignment)
+            .map_err(|error| self.explain_shortage(error, placement.device()))?;
+        self.bytes_held.fetch_add(size, Ordering::Relaxed);
+        let allocation = Allocation {
+            address,
+            size,
+            placement,
+            taint: Taint::default(),
+            freed: AtomicBool::new(false),
+            timestamp_bits: AtomicU32::new(u64::BITS),
+            global_size: Mutex::new(None),
+            context: self.clone(),
+        };
+        LIVE.write().insert(address, Arc::new(allocation));
+        Ok(address)
+    }
+
+    fn allocate_raw(&self, placement: &Placement, size: usize, alignment: usize) -> Result<usize> {
+        let context = self.raw.get();
+        let device = placement.device().map_or(ptr::null_mut(), |device| device.0);
+        let mut address = ptr::null_mut();
+        let out = &raw mut address;
+        // SAFETY: the context is alive, and descriptors chain only to structures that are never freed.
+        unsafe {
+            match placement {
+                Placement::Host(host) => {
+                    let host = host.raw();
+                    ze!(zeMemAllocHost(context, &host, size, alignment, out), "{size} bytes")
+                }
+                Placement::Device(_, options) => {
+                    let options = options.raw();
+                    ze!(
+                        zeMemAllocDevice(context, &options, size, alignment, device, out),
+                        "{size} bytes"
+                    )
+                }
+                Placement::Shared(_, options, host) => {
+                    let (options, host) = (options.raw(), host.raw());
+                    ze!(
+                        zeMemAllocShared(context, &options, &host, size, alignment, device, out),
+                        "{size} bytes"
+                    )
+                }
+            }
+        }?;
+        Ok(address as usize)
+    }
+
+    fn explain_shortage(&self, error: Error, device: Option<Device>) -> Error {
+        if error.kind() != ErrorKind::OutOfMemory
+            && !has_status(&error, ZE_RESULT_ERROR_UNSUPPORTED_SIZE)
+        {
+            return error;
+        }
+        let mut facts =
+            format!("this context holds {} bytes", self.bytes_held.load(Ordering::Relaxed));
+        if let Some((Ok(memories), Ok(properties))) =
+            device.map(|it| (it.memories(), it.properties()))
+        {
+            let total: u64 = memories.iter().map(|memory| memory.totalSize).sum();
+            let largest = properties.maxMemAllocSize;
+            facts += &format!(
+                "; the device has {total}, and allows {largest} in one allocation unless limits are relaxed"
+            );
+        }
+        error.explained(facts).with_kind(ErrorKind::OutOfMemory)
+    }
+
+    /// Frees the allocation that starts at `address`. Gives `false` if there is none.
+    pub fn free(&self, address: usize) -> Result<bool> {
+        let Ok(Region { allocation, bytes }) = Region::new(address, 0, 0) else {
+            return Ok(false);
+        };
+        self.check_owns("the buffer", &allocation.context)?;
+        if bytes.start != 0 {
+            let message = format_args!("{address:#x} is inside a buffer, not at its start");
+            return Err(Error::argument(message));
+        }
+        allocation.freed.store(true, Ordering::Relaxed);
+        // `allocation` outlives the lock, so the driver is never called under it.
+        Ok(LIVE.write().remove(&address).is_some())
+    }
+
+    /// Frees all of this context's memory, which would otherwise keep the context alive.
+    pub fn free_all(&self) -> Result<()> {
+        let ours = |allocation: &&Arc<Allocation>| ptr::eq(&*allocation.context, self);
+        let addresses: Vec<usize> =
+            LIVE.read().values().filter(ours).map(|it| it.address).collect();
+        addresses.into_iter().try_for_each(|address| self.free(address).map(drop))
+    }
+}
+
+/// Bytes that are known to lie within one allocation, which they keep alive.
+#[derive(Clone)]
+pub struct Region {
+    pub(crate) allocation: Arc<Allocation>,
+    pub(crate) bytes: Range<usize>,
+}
+
+impl Region {
+    /// The `size` bytes that begin `offset` bytes after `address`.
+    pub fn new(address: usize, offset: usize, size: usize) -> Result<Self> {
+        let nearest = LIVE.read().range(..=address).next_back().map(|(_, it)| it.clone());
+        let Some(allocation) = nearest.filter(|it| address - it.address < it.size) else {
+            let message =
+                format_args!("buffer {address:#x} has been freed, or was never allocated");
+            return Err(Error::argument(message));
+        };
+        let offset = offset.saturating_add(address - allocation.address);
+        let bytes = checked_range("the buffer", offset, size, allocation.size)?;
+        Ok(Self { allocation, bytes })
+    }
+
+    pub(crate) fn whole(allocation: Arc<Allocation>) -> Self {
+        Self { bytes: 0..allocation.size, allocation }
+    }
+
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub(crate) fn pointer(&self) -> *mut u8 {
+        (self.allocation.address + self.bytes.start) as *mut u8
+    }
+}

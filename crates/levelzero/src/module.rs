@@ -1,0 +1,80 @@
+//! Modules and their build logs.
+
+use std::ffi::{CStr, c_char};
+use std::ptr;
+use std::sync::Arc;
+
+use level_zero_sys::*;
+use support::{Result, signals};
+
+use crate::api::{Owned, enumerate};
+use crate::descriptor::{Descriptor, ModuleOptions};
+use crate::{Context, Device, text};
+
+pub struct Module {
+    pub(crate) raw: Owned<_ze_module_handle_t>,
+    pub(crate) device: Device,
+    context: Arc<Context>,
+}
+
+/// A compiler has something to say whether it succeeds or not.
+pub struct Build {
+    pub module: Result<Module>,
+    pub log: String,
+}
+
+impl Module {
+    pub fn build(
+        context: Arc<Context>,
+        device: Device,
+        options: &ModuleOptions,
+        code: &[u8],
+    ) -> Build {
+        let descriptor = ze_module_desc_t {
+            inputSize: code.len(),
+            pInputModule: code.as_ptr(),
+            ..options.raw()
+        };
+        let mut log = ptr::null_mut();
+        // SAFETY: the code and the flags outlive the call. The module keeps its context, and
+        // kernels keep their module.
+        let raw = signals::preserving(|| unsafe {
+            Owned::create(|out| {
+                ze!(zeModuleCreate(context.raw.get(), device.0, &descriptor, out, &mut log))
+            })
+        });
+        // SAFETY: the driver either left `log` null or gave us a new one, which has no other use.
+        let log = unsafe { Owned::adopt(log) }.map_or(Ok(String::new()), |log| whole_text(&log));
+        Build {
+            module: raw.map(|raw| Self { raw, device, context }),
+            log: log.unwrap_or_else(|error| format!("the build log is lost: {error}")),
+        }
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    pub(crate) fn kernel_names(&self) -> Result<Vec<String>> {
+        // SAFETY: the module is alive, and `enumerate` sizes the array.
+        let query = |count: &mut u32, array| unsafe {
+            ze!(zeModuleGetKernelNames(self.raw.get(), count, array))
+        };
+        let names = enumerate(c"".as_ptr(), query)?.into_iter();
+        // SAFETY: each is a C string that lives as long as the module.
+        Ok(names
+            .map(|name| unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned())
+            .collect())
+    }
+}
+
+fn whole_text(log: &Owned<_ze_module_build_log_handle_t>) -> Result<String> {
+    let mut size = 0;
+    // SAFETY: the log is alive, and a null buffer asks for its size.
+    unsafe { ze!(zeModuleBuildLogGetString(log.get(), &mut size, ptr::null_mut())) }?;
+    // One more, for a driver that does not count the NUL that it writes.
+    let mut letters: Vec<c_char> = vec![0; size + 1];
+    // SAFETY: the buffer has room for `size` letters.
+    unsafe { ze!(zeModuleBuildLogGetString(log.get(), &mut size, letters.as_mut_ptr())) }?;
+    Ok(text(&letters))
+}

@@ -1,0 +1,39 @@
+//! Sysman's energy counters.
+
+use std::ptr;
+
+use level_zero_sys::*;
+use support::Result;
+
+use crate::Device;
+use crate::api::enumerate;
+
+/// A part of a device whose energy is metered. Domains may overlap, as a card and its package do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PowerDomain(zes_pwr_handle_t);
+
+// SAFETY: a domain lives as long as the process, and simultaneous threads may read its counter.
+unsafe impl Send for PowerDomain {}
+// SAFETY: as above.
+unsafe impl Sync for PowerDomain {}
+
+impl Device {
+    /// Fails unless `ZES_ENABLE_SYSMAN=1` was in the environment when the drivers started.
+    pub fn power_domains(self) -> Result<Vec<PowerDomain>> {
+        // SAFETY: a device's handle is also its Sysman handle, and `enumerate` sizes the array.
+        let query = |count: &mut u32, array| unsafe {
+            ze!(zesDeviceEnumPowerDomains(self.0, count, array))
+        };
+        Ok(enumerate(ptr::null_mut(), query)?.into_iter().map(PowerDomain).collect())
+    }
+}
+
+impl PowerDomain {
+    /// Microjoules and microseconds. Both have 64 bits, and only their differences mean anything.
+    pub fn energy(self) -> Result<zes_power_energy_counter_t> {
+        let mut counter = zes_power_energy_counter_t::default();
+        // SAFETY: the handle is always valid.
+        unsafe { ze!(zesPowerGetEnergyCounter(self.0, &mut counter)) }?;
+        Ok(counter)
+    }
+}

@@ -1,0 +1,186 @@
+//! Command queues. Each execution gets a number, so that a wait knows which downloads are due.
+
+use std::collections::VecDeque;
+use std::ptr;
+use std::sync::Arc;
+
+use level_zero_sys::*;
+use parking_lot::Mutex;
+use support::failure::Sticky;
+use support::{Error, Result};
+
+use crate::api::Owned;
+use crate::descriptor::{Descriptor, QueueOptions};
+use crate::journal::Journal;
+use crate::{CommandList, Context, Device, Fence, has_status};
+
+const FOREVER: u64 = u64::MAX;
+
+/// The outcome of a wait with a time limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Finished,
+    NotReady,
+}
+
+pub struct Queue {
+    pub(crate) raw: Owned<_ze_command_queue_handle_t>,
+    options: QueueOptions,
+    /// Makes the numbers follow the order in which the driver receives the lists.
+    submitting: Mutex<()>,
+    /// Held while downloads are delivered, so that no wait returns before that is done.
+    backlog: Mutex<Backlog>,
+    failure: Sticky,
+    context: Arc<Context>,
+}
+
+#[derive(Default)]
+struct Backlog {
+    /// How many executions are known to have finished. Those in `running` are numbered after them.
+    finished: u64,
+    running: VecDeque<Arc<Journal>>,
+}
+
+impl Backlog {
+    fn latest(&self) -> u64 {
+        self.finished + self.running.len() as u64
+    }
+}
+
+/// One execution of a list.
+#[derive(Clone)]
+pub(crate) struct Submission {
+    queue: Arc<Queue>,
+    pub number: u64,
+}
+
+impl Submission {
+    pub fn wait(&self) -> Result<()> {
+        if self.queue.backlog.lock().finished >= self.number {
+            return Ok(());
+        }
+        match self.queue.synchronize(FOREVER)? {
+            Progress::Finished => Ok(()),
+            Progress::NotReady => Err(Error::internal("the driver ended a wait that had no limit")),
+        }
+    }
+
+    /// Waits, and says whether the device has let go of the list, be it by finishing or by dying.
+    pub fn has_stopped(&self) -> bool {
+        self.wait().is_ok()
+            || self
+                .queue
+                .wait_for_driver(FOREVER)
+                .err()
+                .is_none_or(|it| has_status(&it, ZE_RESULT_ERROR_DEVICE_LOST))
+    }
+}
+
+impl Queue {
+    pub fn new(context: Arc<Context>, device: Device, options: QueueOptions) -> Result<Self> {
+        device.check_queue(options.ordinal, options.index)?;
+        // SAFETY: the queue keeps its context. Its fences and running lists keep the queue.
+        let raw = unsafe {
+            Owned::create(|out| {
+                ze!(zeCommandQueueCreate(context.raw.get(), device.0, &options.raw(), out))
+            })
+        }?;
+        Ok(Self {
+            raw,
+            options,
+            submitting: Mutex::new(()),
+            backlog: Mutex::default(),
+            failure: Sticky::default(),
+            context,
+        })
+    }
+
+    pub(crate) fn is_synchronous(&self) -> bool {
+        self.options.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS
+    }
+
+    /// # Safety
+    /// `list` must be closed, idle and locked, and be left as it is until the submission has stopped.
+    pub(crate) unsafe fn submit(
+        self: &Arc<Self>,
+        list: &CommandList,
+        fence: Option<&Fence>,
+    ) -> Result<Submission> {
+        self.failure.check()?;
+        self.context.check_owns("the command list", &list.context)?;
+        if list.ordinal != self.options.ordinal {
+            let (theirs, ours) = (list.ordinal, self.options.ordinal);
+            let message =
+                format_args!("a list for queue group {theirs} cannot run in group {ours}");
+            return Err(Error::argument(message));
+        }
+        let mut claim = fence.map(|fence| fence.claim(self)).transpose()?;
+        let fence = fence.map_or(ptr::null_mut(), |fence| fence.raw.get());
+
+        let _in_order = self.submitting.lock();
+        // SAFETY: the caller vouches for the list, and a claimed fence is this queue's and unused.
+        unsafe {
+            ze!(zeCommandQueueExecuteCommandLists(self.raw.get(), 1, &mut list.raw.get(), fence))
+        }
+        .inspect_err(|error| self.fail(error))?;
+        let mut backlog = self.backlog.lock();
+        backlog.running.push_back(list.journal.clone());
+        let submission = Submission { queue: self.clone(), number: backlog.latest() };
+        if let Some(claim) = &mut claim {
+            **claim = Some(submission.clone());
+        }
+        Ok(submission)
+    }
+
+    /// Waits for all that has been executed so far, and delivers its downloads.
+    pub fn synchronize(&self, nanoseconds: u64) -> Result<Progress> {
+        self.failure.check()?;
+        let latest = self.backlog.lock().latest();
+        let waited = self.wait_for_driver(nanoseconds);
+        // SAFETY: the driver had received every execution up to `latest` before the wait began.
+        unsafe { self.conclude(waited, latest) }
+    }
+
+    /// Waits for whatever is running, if anything is, and if the queue has not failed.
+    pub fn drain(self: &Arc<Self>) -> Result<()> {
+        let number = self.backlog.lock().latest();
+        self.failure.check().map_or(Ok(()), |()| Submission { queue: self.clone(), number }.wait())
+    }
+
+    fn wait_for_driver(&self, nanoseconds: u64) -> Result<()> {
+        // SAFETY: the queue is alive, and simultaneous threads may wait for it.
+        unsafe { ze!(zeCommandQueueSynchronize(self.raw.get(), nanoseconds)) }
+    }
+
+    /// Acts on the driver's answer to a wait.
+    ///
+    /// # Safety
+    /// If `waited` is a success, the executions up to `number` must have finished.
+    pub(crate) unsafe fn conclude(&self, waited: Result<()>, number: u64) -> Result<Progress> {
+        if waited.as_ref().is_err_and(|error| has_status(error, ZE_RESULT_NOT_READY)) {
+            return Ok(Progress::NotReady);
+        }
+        let delivered = waited.and_then(|()| {
+            self.failure.check()?;
+            let mut backlog = self.backlog.lock();
+            while let Some(journal) = backlog.running.front().filter(|_| backlog.finished < number)
+            {
+                // SAFETY: this execution has finished, and its list runs again only once it is
+                // counted as finished below.
+                unsafe { journal.entries.lock().deliver() }?;
+                backlog.running.pop_front();
+                backlog.finished += 1;
+            }
+            Ok(Progress::Finished)
+        });
+        delivered.inspect_err(|error| self.fail(error))
+    }
+
+    #[cold]
+    fn fail(&self, error: &Error) {
+        let cause = self.failure.record(error);
+        for journal in &self.backlog.lock().running {
+            journal.fail(&journal.entries.lock(), cause);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Copies. The device reads and writes when the list runs, by when a Java array may have moved, so
+//! those go through staging memory that the list keeps.
+
+use std::ops::Range;
+
+use support::host::{HostBytes, OffHeap};
+use support::{Error, ErrorKind, Result};
+
+use crate::journal::Download;
+use crate::{Destination, Order, Recorder, Region};
+
+/// An empty vector with room for `size` bytes.
+pub(crate) fn reserve(size: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size).map_err(|_| {
+        Error::new(ErrorKind::OutOfMemory, format_args!("the host has no {size} bytes for a copy"))
+    })?;
+    Ok(bytes)
+}
+
+/// Which of `size` bytes are covered by `length` bytes that begin at `start`, relative to them.
+fn overlap(size: usize, start: isize, length: usize) -> Range<usize> {
+    let end = length.saturating_add_signed(start);
+    start.max(0) as usize..end.min(size)
+}
+
+fn address_of(memory: &OffHeap, region: &Region) -> *mut u8 {
+    assert_eq!(memory.size(), region.size());
+    memory.address().expect("off-heap memory has an address")
+}
+
+impl Recorder<'_> {
+    /// # Safety
+    /// Both sides must be valid for `size` bytes whenever the list runs.
+    unsafe fn append_copy(
+        &mut self,
+        to: *mut u8,
+        from: *const u8,
+        size: usize,
+        order: Order,
+    ) -> Result<()> {
+        if size == 0 {
+            return self.nothing(order);
+        }
+        let order = self.keep_events(order)?;
+        let (list, to, from) = (self.list.raw.get(), to.cast(), from.cast());
+        // SAFETY: the list is open and locked, and keeps the events; the caller vouches for the rest.
+        unsafe {
+            ze!(
+                zeCommandListAppendMemoryCopy(
+                    list,
+                    to,
+                    from,
+                    size,
+                    order.signal,
+                    order.wait_count,
+                    order.waits()
+                ),
+                "{size} bytes"
+            )
+        }
+    }
+
+    /// Notes that a copy to `to` has failed before it could be appended.
+    pub fn missed(&mut self, to: &Region) {
+        self.entries.written.push(to.clone());
+    }
+
+    /// Both regions must have the same size.
+    pub fn copy(&mut self, to: Region, from: Region, order: Order) -> Result<()> {
+        assert_eq!(to.size(), from.size());
+        let size = to.size();
+        let from = self.keep_source(from)?;
+        let to = self.keep_target(to)?;
+        // SAFETY: the list keeps both regions.
+        unsafe { self.append_copy(to, from, size, order) }
+    }
+
+    pub fn upload_off_heap(&mut self, to: Region, from: &OffHeap, order: Order) -> Result<()> {
+        let (address, size) = (address_of(from, &to), to.size());
+        let to = self.keep_target(to)?;
+        // SAFETY: the list keeps the region, and whoever made `from` vouched for the other side.
+        unsafe { self.append_copy(to, address, size, order) }
+    }
+
+    pub fn download_off_heap(&mut self, to: &OffHeap, from: Region, order: Order) -> Result<()> {
+        let (address, size) = (address_of(to, &from), from.size());
+        let from = self.keep_source(from)?;
+        // SAFETY: the list keeps the region, and whoever made `to` vouched for the other side.
+        unsafe { self.append_copy(address, from, size, order) }
+    }
+
+    /// Uploads `snapshot`, which must be as long as `to`.
+    ///
+    /// An earlier download in this list may be bound for the memory that the snapshot was taken of.
+    /// `position_of` then says where it begins, counted from the snapshot's start, and its bytes
+    /// replace the snapshot's when the list runs, as they would without staging.
+    pub fn upload(
+        &mut self,
+        to: Region,
+        mut snapshot: Vec<u8>,
+        position_of: impl Fn(&dyn Destination) -> Option<isize>,
+        order: Order,
+    ) -> Result<()> {
+        assert_eq!(snapshot.len(), to.size());
+        let (staging, size) = (snapshot.as_mut_ptr(), snapshot.len());
+        self.entries.uploads.push(snapshot);
+
+        for index in 0..self.entries.downloads.len() {
+            let download = &self.entries.downloads[index];
+            let Some(start) = position_of(&*download.destination) else { continue };
+            let covered = overlap(size, start, download.destination.size());
+            if covered.is_empty() {
+                continue;
+            }
+            let from = download.staging.as_ptr().wrapping_offset(covered.start as isize - start);
+            self.barrier(Order::default())?;
+            // SAFETY: the overlap lies within both staging vectors, which the list keeps.
+            unsafe {
+                self.append_copy(staging.add(covered.start), from, covered.len(), Order::default())
+            }?;
+            self.barrier(Order::default())?;
+        }
+        let to = self.keep_target(to)?;
+        // SAFETY: the list keeps the region and the snapshot, whose bytes do not move with it.
+        unsafe { self.append_copy(to, staging, size, order) }
+    }
+
+    /// Downloads to `destination`, which must be as long as `from`. It is written by the wait that
+    /// finds the list finished.
+    pub fn download(
+        &mut self,
+        destination: Box<dyn Destination>,
+        from: Region,
+        order: Order,
+    ) -> Result<()> {
+        assert_eq!(destination.size(), from.size());
+        let size = from.size();
+        let mut staging = reserve(size)?;
+        let (to, from) = (staging.as_mut_ptr(), self.keep_source(from)?);
+        self.entries.downloads.push(Download { staging, destination });
+        // SAFETY: the list keeps the region and the staging memory, which has room for `size`.
+        unsafe { self.append_copy(to, from, size, order) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overlap_is_clipped_at_both_ends() {
+        assert_eq!(overlap(10, 2, 3), 2..5);
+        assert_eq!(overlap(10, -4, 6), 0..2);
+        assert_eq!(overlap(10, 8, 6), 8..10);
+        assert_eq!(overlap(10, -4, 60), 0..10);
+        assert!(overlap(10, -4, 4).is_empty());
+        assert!(overlap(10, -9, 4).is_empty());
+        assert!(overlap(10, 10, 4).is_empty());
+    }
+}

@@ -1,0 +1,89 @@
+//! `LevelZeroDriver`.
+
+use bridge::class::Instance;
+use bridge::{Array, Call, Handle, Receiver, Throws};
+use levelzero::Driver;
+use levelzero::sys::*;
+use support::Error;
+
+use crate::classes::*;
+use crate::device::uuid;
+use crate::handles::{DEVICES, DRIVERS, permanent};
+use crate::results::{Count, SUCCESS, code};
+
+/// Java branches on these codes, and says no more than that it found no driver.
+fn no_driver(error: &Error) -> i32 {
+    log::error!("{error}; -Dtornado.spirv.runtimes=opencl lets TornadoVM do without Level Zero");
+    code(error, ZE_RESULT_ERROR_UNINITIALIZED)
+}
+
+#[unsafe(export_name = native!("LevelZeroDriver_zeInit"))]
+extern "system" fn init(call: Call, _: Receiver, flags: i32) -> i32 {
+    call.run(Throws::UNCHECKED, |_| {
+        Ok(levelzero::init(flags.cast_unsigned())
+            .map_or_else(|error| no_driver(&error), |()| SUCCESS))
+    })
+}
+
+#[unsafe(export_name = native!("LevelZeroDriver_zeDriverGet_1native"))]
+extern "system" fn drivers<'c>(
+    call: Call<'c>,
+    _: Receiver,
+    count: Count<'c>,
+    handles: Array<'c, i64>,
+) -> i32 {
+    call.run(Throws::UNCHECKED, |java| {
+        let drivers = Driver::all();
+        let available = permanent(&DRIVERS, drivers.as_deref().unwrap_or_default())?;
+        count.answer_handles(java, handles, &available)?;
+        Ok(drivers.map_or_else(|error| no_driver(&error), |_| SUCCESS))
+    })
+}
+
+#[unsafe(export_name = native!("LevelZeroDriver_zeDeviceGet"))]
+extern "system" fn devices<'c>(
+    call: Call<'c>,
+    _: Receiver,
+    driver: Handle<Driver>,
+    count: Count<'c>,
+    out: ZeDevicesHandle<'c>,
+) -> i32 {
+    call.run(Throws::UNCHECKED, |java| {
+        let available = permanent(&DEVICES, &DRIVERS.get(driver)?.devices()?)?;
+        count.answer(java, !out.is_null(), &available, |handles| {
+            out.devicePtr(java)?.get().write(java, "the array of devices", handles)?;
+            out.numDevices(java)?.set(handles.len() as i32);
+            Ok(())
+        })?;
+        Ok(SUCCESS)
+    })
+}
+
+#[unsafe(export_name = native!("LevelZeroDriver_zeDriverGetApiVersion"))]
+extern "system" fn api_version<'c>(
+    call: Call<'c>,
+    _: Receiver,
+    driver: Handle<Driver>,
+    out: ZeAPIVersion<'c>,
+) -> i32 {
+    call.run(Throws::UNCHECKED, |java| {
+        let (major, minor) = DRIVERS.get(driver)?.api_version()?;
+        out.version(java)?.set(java.new_string(&format!("{major}.{minor}"))?);
+        Ok(SUCCESS)
+    })
+}
+
+#[unsafe(export_name = native!("LevelZeroDriver_zeDriverGetProperties"))]
+extern "system" fn properties<'c>(
+    call: Call<'c>,
+    _: Receiver,
+    driver: Handle<Driver>,
+    out: ZeDriverProperties<'c>,
+) -> i32 {
+    call.run(Throws::UNCHECKED, |java| {
+        let properties = DRIVERS.get(driver)?.properties()?;
+        out.uuid(java)?.set(uuid(java, properties.uuid.id)?);
+        out.driverVersion(java)?.set(properties.driverVersion.cast_signed());
+        Ok(SUCCESS)
+    })
+}

@@ -1,0 +1,59 @@
+//! The tables behind Java's handles, and its way of writing null.
+
+use std::sync::Arc;
+
+use bridge::{Handle, Table};
+use levelzero::{
+    CommandList, Context, Device, Driver, Event, EventPool, Fence, Kernel, Module, PowerDomain,
+    Queue,
+};
+use parking_lot::Mutex;
+use support::{Error, Result};
+
+pub static DRIVERS: Table<Driver> = Table::new("driver", 1);
+pub static DEVICES: Table<Device> = Table::new("device", 2);
+pub static CONTEXTS: Table<Context> = Table::new("context", 3);
+pub static QUEUES: Table<Queue> = Table::new("command queue", 4);
+pub static LISTS: Table<CommandList> = Table::new("command list", 5);
+pub static FENCES: Table<Fence> = Table::new("fence", 6);
+pub static POOLS: Table<EventPool> = Table::new("event pool", 7);
+pub static EVENTS: Table<Event> = Table::new("event", 8);
+pub static MODULES: Table<Module> = Table::new("module", 9);
+pub static BUILD_LOGS: Table<String> = Table::new("build log", 10);
+pub static KERNELS: Table<Kernel> = Table::new("kernel", 11);
+pub static POWER_DOMAINS: Table<PowerDomain> = Table::new("power domain", 12);
+
+/// What levelzero-jni puts in a handle or address before its creation and after its release.
+pub const NULL: i64 = -1;
+
+/// Looks up a handle that was read from a field.
+pub fn get<T>(table: &Table<T>, handle: i64) -> Result<Arc<T>> {
+    table.get(Handle::from_raw(handle))
+}
+
+pub fn optional<T>(table: &Table<T>, handle: i64) -> Result<Option<Arc<T>>> {
+    (handle != NULL).then(|| get(table, handle)).transpose()
+}
+
+/// Takes an object out of its table. A second release arrives as null, and is harmless.
+pub fn release<T>(table: &Table<T>, handle: i64) -> Result<Option<Arc<T>>> {
+    if handle == NULL {
+        return Ok(None);
+    }
+    table.remove(Handle::from_raw(handle))
+}
+
+/// The handles of things that last as long as the process. Each keeps the first that it got.
+pub fn permanent<T: Copy + PartialEq>(table: &Table<T>, objects: &[T]) -> Result<Vec<i64>> {
+    static INSERTING: Mutex<()> = Mutex::new(());
+    let _alone = INSERTING.lock();
+    let handle =
+        |&object: &T| table.find(|known| *known == object).map_or_else(|| table.insert(object), Ok);
+    objects.iter().map(|object| handle(object).map(Handle::raw)).collect()
+}
+
+/// The address in a buffer's `ptrBuffer`.
+pub fn address(pointer: i64) -> Result<usize> {
+    usize::try_from(pointer)
+        .map_err(|_| Error::argument("the buffer has been freed, or was never allocated"))
+}

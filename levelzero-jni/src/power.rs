@@ -1,0 +1,89 @@
+//! `LevelZeroPowerMonitor`. Sysman is often off or out of bounds to the user, so failures are codes.
+
+use bridge::class::Method;
+use bridge::jni::sys::jvalue;
+use bridge::{Array, Call, Handle, Java, Object, Receiver, Throws};
+use levelzero::sys::*;
+use levelzero::{Device, PowerDomain};
+use support::{Error, Result};
+
+use crate::handles::{DEVICES, POWER_DOMAINS, permanent};
+use crate::results::{Count, SUCCESS, code};
+
+static NEW_COUNTER: Method = Method::new(
+    c"uk/ac/manchester/tornado/drivers/spirv/levelzero/ZesPowerEnergyCounter",
+    c"<init>",
+    c"(JJ)V",
+);
+static LIST_ADD: Method = Method::new(c"java/util/List", c"add", c"(Ljava/lang/Object;)Z");
+
+fn unavailable(error: &Error) -> i32 {
+    log::info!("no power readings: {error}; they need ZES_ENABLE_SYSMAN=1");
+    code(error, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE)
+}
+
+fn read_counters(domains: &[PowerDomain]) -> Result<Vec<zes_power_energy_counter_t>> {
+    domains.iter().map(|domain| domain.energy()).collect()
+}
+
+/// Java turns power readings off if the count is 0.
+#[unsafe(export_name = native!("LevelZeroPowerMonitor_zesDeviceEnumPowerDomains_1native"))]
+extern "system" fn domains<'c>(
+    call: Call<'c>,
+    _: Receiver,
+    device: Handle<Device>,
+    count: Count<'c>,
+    handles: Array<'c, i64>,
+) -> i32 {
+    call.run(Throws::UNCHECKED, |java| {
+        let domains = DEVICES.get(device)?.power_domains();
+        let available = permanent(&POWER_DOMAINS, domains.as_deref().unwrap_or_default())?;
+        count.answer_handles(java, handles, &available)?;
+        Ok(domains.map_or_else(|error| unavailable(&error), |_| SUCCESS))
+    })
+}
+
+/// Adds a counter for each domain, or none if any cannot be read.
+#[unsafe(export_name = native!("LevelZeroPowerMonitor_getEnergyCounters_1native"))]
+extern "system" fn energy_counters<'c>(
+    call: Call<'c>,
+    _: Receiver,
+    device: Handle<Device>,
+    list: Object<'c>,
+) -> i32 {
+    call.run(Throws::UNCHECKED, |java| {
+        list.non_null("the list of counters")?;
+        match DEVICES.get(device)?.power_domains().and_then(|domains| read_counters(&domains)) {
+            // SAFETY: Java declares `list` as a `List`, and it is not null.
+            Ok(counters) => counters
+                .iter()
+                .try_for_each(|counter| unsafe { add(java, list, counter) })
+                .map(|()| SUCCESS),
+            Err(error) => Ok(unavailable(&error)),
+        }
+    })
+}
+
+/// # Safety
+/// `list` must be a `java.util.List`.
+unsafe fn add(
+    java: &Java<'_>,
+    list: Object<'_>,
+    counter: &zes_power_energy_counter_t,
+) -> Result<()> {
+    let ((class, constructor), (_, add)) = (NEW_COUNTER.get(java)?, LIST_ADD.get(java)?);
+    let (functions, env) = (java.functions(), java.raw());
+    let arguments = [counter.energy, counter.timestamp].map(|it| jvalue { j: it.cast_signed() });
+    // SAFETY: the arguments match both signatures, and no Java code runs after an exception.
+    unsafe {
+        let object = (functions.NewObjectA)(env, class, constructor, arguments.as_ptr());
+        if !java.exception_pending() {
+            (functions.CallBooleanMethodA)(env, list.raw(), add, &jvalue { l: object });
+        }
+        (functions.DeleteLocalRef)(env, object);
+    }
+    if java.exception_pending() {
+        return Err(Error::argument("the list did not take an energy counter"));
+    }
+    Ok(())
+}
