@@ -1,0 +1,8 @@
+package uk.ac.manchester.tornado.drivers.spirv.levelzero;
+
+public final class ZeEventPoolDescriptor extends LevelZeroDescriptor {
+    public int count;
+    public int flags;
+
+    public native void materializeNative_ZeEventPoolDescriptor();
+}

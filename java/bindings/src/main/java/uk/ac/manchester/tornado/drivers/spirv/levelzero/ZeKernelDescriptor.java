@@ -1,0 +1,8 @@
+package uk.ac.manchester.tornado.drivers.spirv.levelzero;
+
+public final class ZeKernelDescriptor extends LevelZeroDescriptor {
+    public long flags;
+    public String kernelName;
+
+    public native void materializeNative_ZeKernelDescriptor();
+}

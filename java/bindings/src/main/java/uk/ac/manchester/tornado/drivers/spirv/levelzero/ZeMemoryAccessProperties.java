@@ -1,0 +1,9 @@
+package uk.ac.manchester.tornado.drivers.spirv.levelzero;
+
+public final class ZeMemoryAccessProperties {
+    public long deviceAllocCapabilities;
+    public long hostAllocCapabilities;
+    public long sharedCrossDeviceAllocCapabilities;
+    public long sharedSingleDeviceAllocCapabilities;
+    public long sharedSystemAllocCapabilities;
+}

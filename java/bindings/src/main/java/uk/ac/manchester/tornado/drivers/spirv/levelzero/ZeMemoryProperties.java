@@ -1,0 +1,9 @@
+package uk.ac.manchester.tornado.drivers.spirv.levelzero;
+
+public final class ZeMemoryProperties {
+    public long flags;
+    public long maxBusWidth;
+    public long maxClockRate;
+    public String name;
+    public long totalSize;
+}
