@@ -2,6 +2,7 @@ package faults;
 
 import common.Program;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoTargetDevice;
@@ -26,15 +27,16 @@ final class BadPrograms {
         requireRefusal("#error first_marker\n" + filler + "#error last_marker\n");
     }
 
-    static void buildFailure() throws IOException {
+    static void buildFailure() throws IOException, ReflectiveOperationException {
         if (Plans.onPtx()) {
             requireRefusal(Plans.addOneKernel("broken", 0).replace("r4, r4, 1", "r4, no_such_name, 1"));
         } else {
             requireRefusal(Plans.openClKernel("", "broken", "out[0] = no_such_name;"));
             TornadoTargetDevice device = Plans.device().getPhysicalDevice();
-            Program.tell("expect", device.getDeviceName().trim());
-            Program.tell("expect", device.getDeviceOpenCLCVersion().trim());
-            Program.tell("expect", "driver");
+            // The last two belong to the OpenCL backend's own device class.
+            for (String fact : List.of("getDeviceName", "getDriverVersion", "getDeviceOpenCLCVersion")) {
+                Program.tell("expect", device.getClass().getMethod(fact).invoke(device).toString().trim());
+            }
         }
         Program.tell("expect", "no_such_name");
     }

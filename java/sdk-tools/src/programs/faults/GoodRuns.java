@@ -1,10 +1,11 @@
 package faults;
 
-import common.Program;
 import java.util.Arrays;
 import java.util.List;
+import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.WorkerGrid;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
@@ -29,6 +30,36 @@ final class GoodRuns {
     static void twiceOnHeap(int[] in, int[] out) {
         for (@Parallel int i = 0; i < in.length; i++) {
             out[i] = 2 * in[i];
+        }
+    }
+
+    /** Under a GridScheduler, TornadoVM replaces {@code count} with the global size, read from the context block. */
+    static void incrementFirst(IntArray data, int count) {
+        for (@Parallel int i = 0; i < count; i++) {
+            data.set(i, data.get(i) + 1);
+        }
+    }
+
+    /** Fails if an upload of the context block is skipped although the block has changed. */
+    static void changingGrids() throws TornadoExecutionPlanException {
+        IntArray data = new IntArray(SIZE);
+        int[] expected = new int[SIZE];
+        TaskGraph graph = Plans.uploading(data)
+                .task("t", GoodRuns::incrementFirst, data, SIZE)
+                .task("u", GoodRuns::incrementFirst, data, SIZE);
+        WorkerGrid first = Plans.grid(SIZE, 32);
+        WorkerGrid second = Plans.grid(SIZE, 32);
+        GridScheduler grids = new GridScheduler("g.t", first);
+        grids.addWorkerGrid("g.u", second);
+        try (TornadoExecutionPlan plan = Plans.plan(graph, data, null)) {
+            plan.withGridScheduler(grids);
+            for (int[] sizes : new int[][] {{64, 64}, {64, 512}, {64, 512}, {512, 64}, {128, 128}, {1024, 32}}) {
+                first.setGlobalWork(sizes[0], 1, 1);
+                second.setGlobalWork(sizes[1], 1, 1);
+                plan.execute();
+                Arrays.setAll(expected, i -> expected[i] + (i < sizes[0] ? 1 : 0) + (i < sizes[1] ? 1 : 0));
+                Plans.requireValues(data, i -> expected[i], "the execution with sizes " + Arrays.toString(sizes));
+            }
         }
     }
 
@@ -61,9 +92,7 @@ final class GoodRuns {
         Class<?> openCl = Class.forName("uk.ac.manchester.tornado.drivers.opencl.OpenCL");
         boolean found = false;
         for (Object platform : (List<?>) openCl.getMethod("platforms").invoke(null)) {
-            int devices = (Integer) platform.getClass().getMethod("getNumDevices").invoke(platform);
-            Program.require(devices >= 0, "a platform has " + devices + " devices");
-            found |= devices == 0;
+            found |= ((List<?>) platform.getClass().getMethod("getDevices").invoke(platform)).isEmpty();
         }
         if (!found) {
             throw new Scenarios.Skip("every OpenCL platform here has a device");

@@ -40,8 +40,9 @@ public final class Scenarios {
             case "long-build-log" -> BadPrograms.longBuildLog();
             case "build-failure" -> BadPrograms.buildFailure();
             case "sequential-task" -> GoodRuns.sequentialTask();
+            case "changing-grids" -> GoodRuns.changingGrids();
             case "divide-by-zero" -> GoodRuns.divideByZero();
-            case "check-jni" -> GoodRuns.everyKindOfTransfer();
+            case "check-jni", "signal-handlers" -> GoodRuns.everyKindOfTransfer();
             case "empty-platform" -> GoodRuns.besideAnEmptyPlatform();
             case "profiler" -> Profiling.switchedOnInMidRun();
             case "power" -> Profiling.power();

@@ -18,8 +18,13 @@ class OutputRuleTest {
     void silenceAllowsOnlyTheJdksOwnNotices() throws IOException {
         assertTrue(holds(OutputRule.SILENT, "WARNING: Using incubator modules: x", "", "@@passed "));
         assertFalse(holds(OutputRule.SILENT, "Warning: Calling other JNI functions in the scope of Get/Release"));
-        assertFalse(holds(OutputRule.SILENT, "Warning: SIGSEGV handler modified!"));
         assertFalse(holds(OutputRule.SILENT, "[tornado-native] something"));
+    }
+
+    @Test
+    void onlyTheArithmeticSignalMayChangeHands() throws IOException {
+        assertTrue(holds(OutputRule.SIGNAL_HANDLERS_KEPT, "Warning: SIGFPE handler modified!"));
+        assertFalse(holds(OutputRule.SIGNAL_HANDLERS_KEPT, "Warning: SIGSEGV handler modified!"));
     }
 
     @Test
