@@ -2,6 +2,7 @@ package faults;
 
 import common.Program;
 import java.io.IOException;
+import java.util.function.IntUnaryOperator;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import uk.ac.manchester.tornado.api.KernelContext;
@@ -11,24 +12,26 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
-/** A launch that the driver refuses, between two good tasks, executed three times and then put right. */
+/** A launch that the driver refuses, executed three times and then put right. */
 final class FailedLaunch {
     private static final int EXECUTIONS = 3;
     private static final Pattern POSITIVE_NUMBER = Pattern.compile("(?<![-\\w.])[1-9]\\d{0,8}\\b");
 
-    /** Adds the task "t", which computes {@code out[i] = in[i] + 1}. */
-    private interface Middle {
+    /** Adds the tasks that compute the result. The one named "t" gets the grid. */
+    private interface Tasks {
         void addTo(TaskGraph graph, IntArray in, IntArray out) throws IOException;
     }
 
     private final String mode;
-    private final Middle middle;
+    private final Tasks tasks;
+    private final IntUnaryOperator expected;
     private final IntArray input;
     private final IntArray result;
 
-    private FailedLaunch(String mode, int size, Middle middle) {
+    private FailedLaunch(String mode, int size, Tasks tasks, IntUnaryOperator expected) {
         this.mode = mode;
-        this.middle = middle;
+        this.tasks = tasks;
+        this.expected = expected;
         input = Plans.counting(size);
         result = new IntArray(size);
     }
@@ -44,8 +47,14 @@ final class FailedLaunch {
     }
 
     static void unevenGroups(String mode) throws IOException, TornadoExecutionPlanException {
-        Middle task = (graph, in, out) -> graph.task("t", FailedLaunch::addOne, new KernelContext(), in, out);
-        new FailedLaunch(mode, 1000, task).run(64, message -> {
+        Tasks betweenGoodTasks = (graph, in, out) -> {
+            IntArray doubled = new IntArray(in.getSize());
+            IntArray incremented = new IntArray(in.getSize());
+            graph.task("before", FailedLaunch::twice, in, doubled)
+                    .task("t", FailedLaunch::addOne, new KernelContext(), doubled, incremented)
+                    .task("after", FailedLaunch::twice, incremented, out);
+        };
+        new FailedLaunch(mode, 1000, betweenGoodTasks, i -> 2 * (2 * i + 1)).run(64, message -> {
             Plans.requireMention(message, "addOne", "1000", "64");
             return POSITIVE_NUMBER.matcher(message).results().mapToInt(number -> Integer.parseInt(number.group()))
                     .filter(size -> size > 1 && size < 1000 && 1000 % size == 0).findFirst()
@@ -58,8 +67,9 @@ final class FailedLaunch {
         int required = Plans.onPtx() ? 64 : 8;
         int given = Plans.onPtx() ? 8 : 64;
         String source = Plans.addOneKernel("fixed", required);
-        Middle task = (graph, in, out) -> Plans.addPrebuilt(graph, "fixed", source, in, out);
-        new FailedLaunch(mode, 1024, task).run(given, message -> {
+        // Alone, because after a Java task TornadoVM 5.2 launches that task's kernel in place of a prebuilt one.
+        Tasks task = (graph, in, out) -> Plans.addPrebuilt(graph, "fixed", source, in, out);
+        new FailedLaunch(mode, 1024, task, i -> i + 1).run(given, message -> {
             Plans.requireMention(message, "fixed", Integer.toString(given), Integer.toString(required));
             return required;
         });
@@ -81,7 +91,7 @@ final class FailedLaunch {
     }
 
     private void runFresh(int localSize, String when) throws IOException, TornadoExecutionPlanException {
-        FailedLaunch fresh = new FailedLaunch(mode, input.getSize(), middle);
+        FailedLaunch fresh = new FailedLaunch(mode, input.getSize(), tasks, expected);
         try (TornadoExecutionPlan plan = fresh.plan(localSize)) {
             String failure = Plans.failureOf(plan).orElse(null);
             Program.require(failure == null, when + " threw " + failure);
@@ -90,15 +100,12 @@ final class FailedLaunch {
     }
 
     private void requireRight(String when) {
-        Plans.requireValues(result, i -> 2 * (2 * i + 1), when);
+        Plans.requireValues(result, expected, when);
     }
 
     private TornadoExecutionPlan plan(int localSize) throws IOException {
-        IntArray doubled = new IntArray(input.getSize());
-        IntArray incremented = new IntArray(input.getSize());
-        TaskGraph graph = Plans.uploading(input).task("before", FailedLaunch::twice, input, doubled);
-        middle.addTo(graph, doubled, incremented);
-        graph.task("after", FailedLaunch::twice, incremented, result);
+        TaskGraph graph = Plans.uploading(input);
+        tasks.addTo(graph, input, result);
         TornadoExecutionPlan plan = Plans.plan(graph, result, Plans.grid(input.getSize(), localSize));
         switch (mode) {
             case "intra-plan" -> plan.withIntraPlanConcurrency();

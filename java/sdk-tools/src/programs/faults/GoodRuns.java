@@ -1,7 +1,11 @@
 package faults;
 
+import common.Program;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
@@ -76,6 +80,18 @@ final class GoodRuns {
             throw new AssertionError("7 / 0 gave " + 7 / zero);
         } catch (ArithmeticException expected) {
             offHeapKernel();
+        }
+    }
+
+    /** SIGFPE is left out: a handler of ours shares it between Java and the kernels of a CPU driver. */
+    static void signalHandlers() throws TornadoExecutionPlanException, JMException {
+        offHeapKernel();
+        ObjectName diagnostics = new ObjectName("com.sun.management:type=DiagnosticCommand");
+        String report = (String) ManagementFactory.getPlatformMBeanServer().invoke(diagnostics, "vmInfo", null, null);
+        for (String signal : List.of("SEGV", "BUS", "ILL", "PIPE", "XFSZ", "USR2", "TERM")) {
+            String handler = report.lines().map(String::strip).filter(line -> line.startsWith("SIG" + signal + ":"))
+                    .findFirst().orElseThrow();
+            Program.require(handler.contains("libjvm"), "the JVM lost " + handler);
         }
     }
 

@@ -42,7 +42,8 @@ public final class Scenarios {
             case "sequential-task" -> GoodRuns.sequentialTask();
             case "changing-grids" -> GoodRuns.changingGrids();
             case "divide-by-zero" -> GoodRuns.divideByZero();
-            case "check-jni", "signal-handlers" -> GoodRuns.everyKindOfTransfer();
+            case "signal-handlers" -> GoodRuns.signalHandlers();
+            case "check-jni" -> GoodRuns.everyKindOfTransfer();
             case "empty-platform" -> GoodRuns.besideAnEmptyPlatform();
             case "profiler" -> Profiling.switchedOnInMidRun();
             case "power" -> Profiling.power();

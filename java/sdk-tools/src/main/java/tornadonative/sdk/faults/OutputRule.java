@@ -13,13 +13,11 @@ import tornadonative.sdk.Jvm;
 
 /** What a JVM must, or must not, print. */
 enum OutputRule {
-    ANY, SILENT, SIGNAL_HANDLERS_KEPT, LOGS_EXPECTED_WORDS, WHOLE_BUILD_LOG_KEPT;
+    ANY, SILENT, LOGS_EXPECTED_WORDS, WHOLE_BUILD_LOG_KEPT;
 
     /** Our programs' messages, and the JDK's notices about TornadoVM's own code. */
     private static final Pattern HARMLESS = Pattern.compile("@@.*|\\s*|Picked up .*"
             + "|WARNING: (Using incubator|A terminally deprecated|sun\\.misc\\.Unsafe|Please consider reporting).*");
-    /** SIGFPE is exempt: a handler of ours shares it between Java and the kernels of a CPU driver. */
-    private static final Pattern MODIFIED_HANDLER = Pattern.compile("SIG(?!FPE)\\w+ handler modified");
     private static final String OUR_LOG = "[tornado-native]";
     private static final String JAVAS_BUILD_LOG = "Build Error Log";
 
@@ -29,8 +27,6 @@ enum OutputRule {
             case ANY -> Optional.empty();
             case SILENT -> output.stream().filter(line -> !HARMLESS.matcher(line).matches()).findFirst()
                     .map(line -> "a good run printed: " + line);
-            case SIGNAL_HANDLERS_KEPT -> MODIFIED_HANDLER.matcher(String.join("\n", output)).results()
-                    .map(MatchResult::group).findFirst();
             case LOGS_EXPECTED_WORDS -> missingWord(output);
             case WHOLE_BUILD_LOG_KEPT -> missingBuildLog(String.join("\n", output), logDirectory);
         };

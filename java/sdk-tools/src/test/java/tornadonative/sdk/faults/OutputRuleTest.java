@@ -22,12 +22,6 @@ class OutputRuleTest {
     }
 
     @Test
-    void onlyTheArithmeticSignalMayChangeHands() throws IOException {
-        assertTrue(holds(OutputRule.SIGNAL_HANDLERS_KEPT, "Warning: SIGFPE handler modified!"));
-        assertFalse(holds(OutputRule.SIGNAL_HANDLERS_KEPT, "Warning: SIGSEGV handler modified!"));
-    }
-
-    @Test
     void expectedWordsMustComeFromTheLibrarysLog() throws IOException {
         assertTrue(holds(OutputRule.LOGS_EXPECTED_WORDS, "[tornado-native] failed on", "Pump", "@@expect pump"));
         assertFalse(holds(OutputRule.LOGS_EXPECTED_WORDS, "[tornado-native] failed", "@@expect pump"));
