@@ -25,9 +25,9 @@ import tornadonative.sdk.ToolException;
 @Command(name = "benchmark", description = "Times TornadoVM programs on the original library and on ours.")
 public final class BenchmarkCommand implements Callable<Integer> {
     private static final Duration JVM_LIMIT = Duration.ofMinutes(15);
-    private static final int QUICK_ROUNDS = 2;
+    private static final int QUICK_ROUNDS = 1;
     private static final int FULL_ROUNDS = 4;
-    private static final double QUICK_EFFORT = 0.4;
+    private static final double QUICK_EFFORT = 0.6;
 
     @Spec
     private CommandSpec command;
@@ -42,7 +42,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
             + " varied-chain, heap-upload, heap-download, off-heap-upload, off-heap-download, start.")
     private List<String> workloadNames;
 
-    @Option(names = "--quick", description = "Two rounds at an effort of 0.4.")
+    @Option(names = "--quick", description = "One round at an effort of 0.6.")
     private boolean quick;
 
     @Option(names = "--rounds", paramLabel = "N", description = "JVMs for each side. Default: 4.")

@@ -26,9 +26,9 @@ import tornadonative.sdk.conformance.SuiteRunner.Assignment;
 /** Runs an SDK's unit suite on both sides and compares the results. */
 @Command(name = "conformance", description = "Runs the SDK's unit suite on the original library and on ours.")
 public final class ConformanceCommand implements Callable<Integer> {
-    /** Classes of few but long tests, which must start early when no saved times say so. */
+    /** Classes with long tests, which must start early when no saved times say so. */
     private static final Pattern KNOWN_LONG = Pattern.compile("Leak|Stress|MultiThreaded|Streams|Batches|compute\\."
-            + "|Quantization|Profiler|VectorAPI|WarmUp|TestIO|MemoryLimit|^reductions");
+            + "|Quantization|Profiler|VectorAPI|WarmUp|TestIO|MemoryLimit|TestImages|TestMatrixTypes|^reductions");
     private static final double USUAL_SECONDS = 0.3;
     private static final double LONG_SECONDS = 5;
 

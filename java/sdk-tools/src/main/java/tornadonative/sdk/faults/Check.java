@@ -41,7 +41,8 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
         checks.add(new Check("check-jni", false, ALL, OutputRule.SILENT));
         checks.add(new Check("signal-handlers", false, ALL, OutputRule.SILENT));
         checks.add(new Check("empty-platform", false, OPENCL, OutputRule.SILENT));
-        checks.add(new Check("profiler", false, ALL, OutputRule.ANY));
+        // The SPIR-V backend leaves array uploads out of its profile, on any library.
+        checks.add(new Check("profiler", false, OPENCL_AND_PTX, OutputRule.ANY));
         checks.add(new Check("power", false, OPENCL_AND_PTX, OutputRule.ANY));
         return checks;
     }
