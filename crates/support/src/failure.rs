@@ -76,14 +76,19 @@ impl Taint {
         }
     }
 
-    /// Fails if a kernel must not be given this allocation. TornadoVM hands a closed plan's
-    /// buffers to the next plan, so damage whose culprit is gone is forgotten here.
+    /// Fails if a kernel must not be given this allocation.
     pub fn check_for_launch(&self) -> Result<()> {
+        self.forget_closed_plans();
+        self.check(&(0..usize::MAX))
+    }
+
+    /// Forgets damage whose culprit is gone, as a launch must: TornadoVM hands a closed plan's
+    /// buffers to the next plan.
+    pub fn forget_closed_plans(&self) {
         if self.ever_marked.load(Ordering::Acquire) {
             let open = |it: &Damage| it.culprit.as_ref().is_none_or(|it| it.strong_count() > 0);
             self.damage.lock().retain(open);
         }
-        self.check(&(0..usize::MAX))
     }
 
     /// Notes that `bytes` hold good data again.

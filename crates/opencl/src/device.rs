@@ -1,0 +1,109 @@
+//! A device, and what we need to know of it.
+
+use std::sync::Arc;
+
+use nvml::{Identity, PciAddress};
+use opencl3::device::{
+    CL_DEVICE_HOST_UNIFIED_MEMORY, CL_DEVICE_IL_VERSION, CL_DEVICE_NAME,
+    CL_DEVICE_OPENCL_C_VERSION, CL_DEVICE_PCI_BUS_ID_NV, CL_DEVICE_PCI_BUS_INFO_KHR,
+    CL_DEVICE_PCI_SLOT_ID_NV, CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, CL_DEVICE_UUID_KHR,
+    CL_DRIVER_VERSION,
+};
+use opencl3::types::cl_device_id;
+use support::staging::Budget;
+use support::{Error, Result};
+
+use crate::Platform;
+use crate::api::{Info, api, query};
+
+const CL_DEVICE_PCI_DOMAIN_ID_NV: u32 = 0x400A;
+
+pub struct Device {
+    platform: &'static Platform,
+    /// The driver's handle. Java compares it with those in query answers, so it gets it raw.
+    id: usize,
+    pub(crate) pinned_budget: Arc<Budget>,
+}
+
+impl Device {
+    pub(crate) fn new(platform: &'static Platform, id: usize) -> Self {
+        Self { platform, id, pinned_budget: Arc::default() }
+    }
+
+    pub fn with_id(id: usize) -> Result<&'static Self> {
+        let found = Platform::all()?.iter().find_map(|platform| platform.listed_device(id));
+        found.ok_or_else(|| Error::argument(format_args!("{id:#x} is no device handle")))
+    }
+
+    pub fn id(&self) -> usize {
+        self.id
+    }
+
+    pub(crate) fn raw(&self) -> cl_device_id {
+        self.id as _
+    }
+
+    pub fn platform(&self) -> &'static Platform {
+        self.platform
+    }
+
+    pub fn info(&self, parameter: u32) -> Result<Info> {
+        let get = api()?.clGetDeviceInfo()?;
+        // SAFETY: the driver listed this device, and `query` passes matching room.
+        query("clGetDeviceInfo", parameter, |room, value, size| unsafe {
+            get(self.raw(), parameter, room, value, size)
+        })
+    }
+
+    /// Like [`Self::info`], but empty or zero if the device does not answer.
+    pub(crate) fn fact(&self, parameter: u32) -> Info {
+        self.info(parameter).unwrap_or_default()
+    }
+
+    pub fn name(&self) -> String {
+        self.fact(CL_DEVICE_NAME).text()
+    }
+
+    /// What a report of a failed build needs.
+    pub(crate) fn description(&self) -> String {
+        let driver = self.fact(CL_DRIVER_VERSION).text();
+        let language = self.fact(CL_DEVICE_OPENCL_C_VERSION).text();
+        format!("{} (driver {driver}, {})", self.name(), language.trim())
+    }
+
+    pub(crate) fn shares_host_memory(&self) -> bool {
+        self.fact(CL_DEVICE_TYPE).number() & CL_DEVICE_TYPE_CPU != 0
+            || self.fact(CL_DEVICE_HOST_UNIFIED_MEMORY).number() != 0
+    }
+
+    pub(crate) fn takes_il(&self) -> bool {
+        self.platform.version() >= (2, 1) && !self.fact(CL_DEVICE_IL_VERSION).text().is_empty()
+    }
+
+    /// By which NVML can find this device.
+    pub fn identity(&self) -> Identity {
+        Identity { uuid: self.fact(CL_DEVICE_UUID_KHR).0.try_into().ok(), pci: self.pci_address() }
+    }
+
+    fn pci_address(&self) -> Option<PciAddress> {
+        if let [domain, bus, device, _function] =
+            *self.fact(CL_DEVICE_PCI_BUS_INFO_KHR).0.as_chunks().0
+        {
+            let [domain, bus, device] = [domain, bus, device].map(u32::from_ne_bytes);
+            return Some(PciAddress { domain, bus, device });
+        }
+        let number = |parameter| Some(self.info(parameter).ok()?.number() as u32);
+        Some(PciAddress {
+            domain: number(CL_DEVICE_PCI_DOMAIN_ID_NV).unwrap_or(0),
+            bus: number(CL_DEVICE_PCI_BUS_ID_NV)?,
+            // The low three bits are the PCI function.
+            device: number(CL_DEVICE_PCI_SLOT_ID_NV)? >> 3,
+        })
+    }
+}
+
+impl std::fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Device({:#x})", self.id)
+    }
+}

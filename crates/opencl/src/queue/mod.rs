@@ -1,0 +1,218 @@
+//! Command queues.
+//!
+//! A queue counts its commands, and knows how many have been flushed and how many are complete.
+//! That lets an event be a number, and lets a flush or a wait with nothing to do be skipped.
+
+mod command;
+mod lanes;
+mod promises;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES};
+use parking_lot::Mutex;
+use support::failure::Sticky;
+use support::{Error, Result, settings};
+
+pub use self::command::Order;
+pub(crate) use self::command::{Borrows, Command, Fence};
+use self::lanes::Lanes;
+pub(crate) use self::lanes::{Target, create_driver_queue};
+pub(crate) use self::promises::Promises;
+use crate::api::{Info, query};
+use crate::context::Member;
+use crate::event::DriverEvent;
+use crate::status::check;
+use crate::{Context, Device};
+
+pub struct Queue {
+    /// Held while a command is handed to the driver, so that counting follows its order. It is
+    /// never held while waiting.
+    state: Mutex<State>,
+    /// Commands up to this place are known to be complete.
+    completed: AtomicU64,
+    /// Commands up to this place are complete as far as the caller has been told.
+    promised: AtomicU64,
+    failure: Sticky,
+    properties: u64,
+    /// Whether commands may take shortcuts, all of which rely on their running in order.
+    fast: bool,
+    member: usize,
+    context: Arc<Context>,
+}
+
+struct State {
+    lanes: Lanes,
+    submitted: u64,
+    flushed: u64,
+    /// The place of the last command that reads or writes the caller's memory.
+    uses_caller_memory: u64,
+    /// The place of the last command that writes it, or waits for another queue's that might.
+    writes_caller_memory: u64,
+    /// Copies of uploaded bytes, each kept until the command at its place is complete.
+    snapshots: VecDeque<(u64, Vec<u8>)>,
+    snapshot_bytes: usize,
+    /// The latest marker that was needed, and the place that it covers.
+    checkpoint: Option<(u64, Arc<DriverEvent>)>,
+}
+
+impl Queue {
+    pub fn new(context: &Arc<Context>, device: &'static Device, properties: u64) -> Result<Self> {
+        let member = context.position(device)?;
+        let in_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
+        let fast = settings::get().fast_path && in_order;
+        let state = State {
+            lanes: Lanes::new(context, device, properties, fast)?,
+            submitted: 0,
+            flushed: 0,
+            uses_caller_memory: 0,
+            writes_caller_memory: 0,
+            snapshots: VecDeque::new(),
+            snapshot_bytes: 0,
+            checkpoint: None,
+        };
+        Ok(Self {
+            state: Mutex::new(state),
+            completed: AtomicU64::new(0),
+            promised: AtomicU64::new(0),
+            failure: Sticky::default(),
+            properties,
+            fast,
+            member,
+            context: context.clone(),
+        })
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    pub(crate) fn member(&self) -> &Member {
+        &self.context.members[self.member]
+    }
+
+    pub(crate) fn device(&self) -> &'static Device {
+        self.member().device
+    }
+
+    pub fn info(&self, parameter: u32) -> Result<Info> {
+        if parameter == CL_QUEUE_PROPERTIES {
+            return Ok(self.properties.to_ne_bytes().into());
+        }
+        let (get, queue) =
+            (self.context.api.clGetCommandQueueInfo()?, self.state.lock().lanes.current());
+        // SAFETY: `self` keeps its lanes alive, and `query` passes matching room.
+        query("clGetCommandQueueInfo", parameter, |room, value, size| unsafe {
+            get(queue, parameter, room, value, size)
+        })
+    }
+
+    /// Ends the queue's use: all later commands repeat its first failure.
+    pub fn fail(&self, error: &Error) {
+        self.failure.record(error);
+        // The caller may free its memory once it has seen the failure. An error here would only
+        // hide that one.
+        let place = self.state.lock().uses_caller_memory;
+        let _ = self.wait_for(place);
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.failure.check()?;
+        self.flush_driver().inspect_err(|error| self.fail(error))
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        self.failure.check()?;
+        self.drain()
+    }
+
+    /// Waits for all work, as the queue's last use. Its events stay valid.
+    pub fn close(&self) {
+        if let Err(error) = self.drain() {
+            log::warn!("while releasing a queue: {error}");
+        }
+    }
+
+    pub(crate) fn flush_driver(&self) -> Result<()> {
+        let (queue, submitted) = {
+            let state = self.state.lock();
+            if self.fast && state.flushed.max(self.completed()) >= state.submitted {
+                return Ok(());
+            }
+            (state.lanes.current(), state.submitted)
+        };
+        // SAFETY: `self` keeps its lanes alive.
+        check(unsafe { self.context.api.clFlush()?(queue) }, "clFlush")?;
+        let mut state = self.state.lock();
+        state.flushed = state.flushed.max(submitted);
+        Ok(())
+    }
+
+    /// Waits for everything enqueued so far, also on a queue that has failed.
+    fn drain(&self) -> Result<()> {
+        let (queue, submitted) = {
+            let state = self.state.lock();
+            (state.lanes.current(), state.submitted)
+        };
+        if self.fast && self.completed() >= submitted {
+            return Ok(());
+        }
+        // SAFETY: `self` keeps its lanes alive.
+        let finished = check(unsafe { self.context.api.clFinish()?(queue) }, "clFinish");
+        if let Err(error) = finished {
+            let error = self.context.with_memory_figures(error);
+            self.failure.record(&error);
+            return Err(error);
+        }
+        self.advance_to(submitted);
+        Ok(())
+    }
+
+    pub(crate) fn wait_for(&self, place: u64) -> Result<()> {
+        if self.completed() >= place { Ok(()) } else { self.drain() }
+    }
+
+    /// Notes that the command at `place` is complete, which in order covers all before it.
+    pub(crate) fn note_complete(&self, place: u64) {
+        if self.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+            self.advance_to(place);
+        }
+    }
+
+    fn completed(&self) -> u64 {
+        self.completed.load(Ordering::Acquire)
+    }
+
+    fn advance_to(&self, place: u64) {
+        self.completed.fetch_max(place, Ordering::AcqRel);
+        let mut state = self.state.lock();
+        while state.snapshots.front().is_some_and(|(used_at, _)| *used_at <= place) {
+            state.snapshot_bytes -= state.snapshots.pop_front().map_or(0, |(_, it)| it.len());
+        }
+    }
+
+    /// A driver's event that covers `place`, or none if that is complete.
+    pub(crate) fn checkpoint(&self, place: u64) -> Result<Option<Arc<DriverEvent>>> {
+        if self.completed() >= place {
+            return Ok(None);
+        }
+        let mut state = self.state.lock();
+        if state.checkpoint.as_ref().is_none_or(|(covered, _)| *covered < place) {
+            let marker = state.lanes.marker(&self.context)?;
+            state.submitted += 1;
+            state.checkpoint = Some((state.submitted, marker));
+        }
+        Ok(state.checkpoint.as_ref().map(|(_, marker)| marker.clone()))
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        if !self.state.get_mut().snapshots.is_empty() && self.drain().is_err() {
+            // There is no telling whether the driver is still reading them.
+            std::mem::forget(std::mem::take(&mut self.state.get_mut().snapshots));
+        }
+    }
+}
