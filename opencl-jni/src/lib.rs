@@ -1,3 +1,31 @@
-//! libtornado-opencl.
+//! libtornado-opencl: the natives of TornadoVM's OpenCL backend, and of its SPIR-V backend over
+//! OpenCL. There is a module for each Java class. They translate; `opencl` does the work.
+
+mod command_queue;
+mod context;
+mod device;
+mod event;
+mod kernel;
+mod native_command_queue;
+mod platform;
+mod power;
+mod program;
+mod spirv_dispatcher;
+
+mod answer;
+mod execution;
+mod handles;
+mod off_heap;
+mod transfer;
+
+use bridge::Throws;
 
 bridge::export_on_load!();
+
+/// For natives whose callers pass the declared exception on.
+const OCL_EXCEPTION: Throws =
+    Throws::checked("uk/ac/manchester/tornado/drivers/opencl/exceptions/OCLException");
+/// For the steps of an execution, whose failure must not end in a rerun as sequential Java.
+const STEP: Throws = OCL_EXCEPTION.past_recovery();
+/// For the steps whose callers swallow the declared exception, or that declare none.
+const UNCHECKED_STEP: Throws = Throws::UNCHECKED.past_recovery();

@@ -1,0 +1,102 @@
+//! `OCLCommandQueue`, apart from its transfers.
+
+use bridge::{Array, Call, Handle, Receiver, symbol};
+use opencl::{Event, Kernel, Queue};
+use opencl3::command_queue::CL_QUEUE_CONTEXT;
+
+use crate::answer::answer;
+use crate::execution::{self, on_queue, order, work};
+use crate::handles::{CONTEXTS, EVENTS, QUEUES, handle_info};
+use crate::{OCL_EXCEPTION, STEP};
+
+#[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clReleaseCommandQueue"))]
+extern "system" fn release(call: Call, _: Receiver, id: Handle<Queue>) {
+    call.run(OCL_EXCEPTION, |_| {
+        if let Some(queue) = QUEUES.remove(id)? {
+            queue.close();
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clGetCommandQueueInfo"))]
+extern "system" fn info(
+    call: Call,
+    _: Receiver,
+    id: Handle<Queue>,
+    parameter: i32,
+    into: Array<u8>,
+) {
+    call.run(OCL_EXCEPTION, |java| {
+        let queue = QUEUES.get(id)?;
+        let info = match parameter as u32 {
+            CL_QUEUE_CONTEXT => handle_info(&CONTEXTS, queue.context()),
+            other => queue.info(other)?,
+        };
+        answer(java, into, info)
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clEnqueueNDRangeKernel"))]
+extern "system" fn launch(
+    call: Call,
+    _: Receiver,
+    id: Handle<Queue>,
+    kernel: Handle<Kernel>,
+    dimensions: i32,
+    offset: Array<i64>,
+    global: Array<i64>,
+    local: Array<i64>,
+    wait_list: Array<i64>,
+) -> Handle<Event> {
+    call.run(STEP, |java| {
+        execution::launch(id, kernel, || {
+            Ok((work(java, dimensions, offset, global, local)?, order(java, wait_list)?))
+        })
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clEnqueueMarkerWithWaitList"))]
+extern "system" fn marker(
+    call: Call,
+    _: Receiver,
+    id: Handle<Queue>,
+    wait_list: Array<i64>,
+) -> Handle<Event> {
+    call.run(STEP, |java| {
+        on_queue(id, |queue| EVENTS.insert(queue.marker(&order(java, wait_list)?)?))
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clEnqueueBarrierWithWaitList"))]
+extern "system" fn barrier(
+    call: Call,
+    _: Receiver,
+    id: Handle<Queue>,
+    wait_list: Array<i64>,
+) -> Handle<Event> {
+    call.run(STEP, |java| {
+        on_queue(id, |queue| EVENTS.insert(queue.barrier(&order(java, wait_list)?)?))
+    })
+}
+
+/// OpenCL 1.1's barrier, which has no event.
+#[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clEnqueueWaitForEvents"))]
+extern "system" fn wait_for_events(
+    call: Call,
+    _: Receiver,
+    id: Handle<Queue>,
+    wait_list: Array<i64>,
+) {
+    call.run(STEP, |java| on_queue(id, |queue| queue.barrier(&order(java, wait_list)?).map(drop)))
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clFlush"))]
+extern "system" fn flush(call: Call, _: Receiver, id: Handle<Queue>) {
+    call.run(STEP, |_| on_queue(id, |queue| queue.flush()))
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clFinish"))]
+extern "system" fn finish(call: Call, _: Receiver, id: Handle<Queue>) {
+    call.run(STEP, |_| on_queue(id, |queue| queue.finish()))
+}

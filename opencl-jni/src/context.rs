@@ -1,0 +1,168 @@
+//! `OCLContext`, apart from its host memory.
+
+use bridge::{Array, Call, Handle, Java, Object, Receiver, Throws, symbol};
+use jni::objects::{Global, JClass, JMethodID};
+use jni::{jni_sig, jni_str, sys};
+use once_cell::sync::OnceCell;
+use opencl::status::CL_SUCCESS;
+use opencl::{Buffer, Context, Program, Queue};
+use opencl3::memory::CL_BUFFER_CREATE_TYPE_REGION;
+use support::{Error, ErrorKind, Result, non_negative};
+
+use crate::answer::answer;
+use crate::handles::{self, BUFFERS, CONTEXTS, PROGRAMS, QUEUES};
+use crate::{OCL_EXCEPTION, program};
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_clReleaseContext"))]
+extern "system" fn release(call: Call, _: Receiver, id: Handle<Context>) {
+    // 0 is the context of a platform without devices.
+    call.run(OCL_EXCEPTION, |_| if id.raw() == 0 { Ok(()) } else { CONTEXTS.remove(id).map(drop) })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_clGetContextInfo"))]
+extern "system" fn info(
+    call: Call,
+    _: Receiver,
+    id: Handle<Context>,
+    parameter: i32,
+    into: Array<u8>,
+) {
+    call.run(OCL_EXCEPTION, |java| answer(java, into, CONTEXTS.get(id)?.info(parameter as u32)?))
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_clCreateCommandQueue"))]
+extern "system" fn create_queue(
+    call: Call,
+    _: Receiver,
+    id: Handle<Context>,
+    device: i64,
+    properties: i64,
+) -> Handle<Queue> {
+    // Queues are created in the middle of an execution.
+    call.run(crate::STEP, |_| {
+        QUEUES.insert(Queue::new(&CONTEXTS.get(id)?, handles::device(device)?, properties as u64)?)
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_createBuffer"))]
+extern "system" fn create_buffer<'call>(
+    call: Call<'call>,
+    _: Receiver,
+    id: Handle<Context>,
+    flags: i64,
+    size: i64,
+    host: i64,
+) -> Object<'call> {
+    // Java swallows the declared exception, and then trips over a null.
+    call.run(Throws::UNCHECKED, |java| {
+        let size = non_negative("the buffer size", size)?;
+        // SAFETY: a raw address cannot be checked; Java vouches for it.
+        let buffer = unsafe { Buffer::new(&CONTEXTS.get(id)?, flags as u64, size, host as _)? };
+        let result = buffer_result(java, buffer.id() as i64, host)?;
+        BUFFERS.insert(buffer);
+        Ok(result)
+    })
+}
+
+fn buffer_result<'call>(java: &Java<'call>, buffer: i64, host: i64) -> Result<Object<'call>> {
+    static CLASS: OnceCell<(Global<JClass<'static>>, JMethodID)> = OnceCell::new();
+    java.with_env(|env| {
+        let (class, constructor) = CLASS.get_or_try_init(|| {
+            let name =
+                jni_str!("uk/ac/manchester/tornado/drivers/opencl/OCLContext$OCLBufferResult");
+            let class = env.find_class(name)?;
+            let constructor = env.get_method_id(&class, jni_str!("<init>"), jni_sig!("(JJI)V"))?;
+            env.new_global_ref(class).map(|class| (class, constructor))
+        })?;
+        let arguments =
+            [sys::jvalue { j: buffer }, sys::jvalue { j: host }, sys::jvalue { i: CL_SUCCESS }];
+        // SAFETY: the constructor is this class's, and the arguments match its signature.
+        unsafe { env.new_object_unchecked(class, *constructor, &arguments) }.map(Object::from)
+    })
+}
+
+/// `region` is a `cl_buffer_region`: origin and size, in 8 bytes each.
+#[unsafe(export_name = symbol!("opencl_OCLContext_createSubBuffer"))]
+extern "system" fn create_sub_buffer(
+    call: Call,
+    _: Receiver,
+    parent: i64,
+    flags: i64,
+    kind: i32,
+    region: Array<u8>,
+) -> i64 {
+    call.run(OCL_EXCEPTION, |java| {
+        if kind as u32 != CL_BUFFER_CREATE_TYPE_REGION {
+            return Err(Error::argument(format_args!(
+                "{kind:#x} is not CL_BUFFER_CREATE_TYPE_REGION"
+            )));
+        }
+        let mut fields = [[0; 8]; 2];
+        region.read(java, "the region", fields.as_flattened_mut())?;
+        let [origin, size] = fields.map(i64::from_le_bytes);
+        let (origin, size) = (non_negative("the origin", origin)?, non_negative("the size", size)?);
+        Ok(BUFFERS.insert(BUFFERS.get(parent)?.sub_buffer(flags as u64, origin, size)?))
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_clReleaseMemObject"))]
+extern "system" fn release_buffer(call: Call, _: Receiver, id: i64) {
+    call.run(OCL_EXCEPTION, |_| BUFFERS.remove(id))
+}
+
+// For source and binary, Java swallows the declared exception and goes on with a null program.
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_clCreateProgramWithSource"))]
+extern "system" fn program_from_source(
+    call: Call,
+    _: Receiver,
+    id: Handle<Context>,
+    source: Array<u8>,
+    lengths: Array<i64>,
+) -> Handle<Program> {
+    call.run(Throws::UNCHECKED, |java| {
+        PROGRAMS.insert(Program::from_source(
+            &CONTEXTS.get(id)?,
+            &program::code(java, source, lengths)?,
+        )?)
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_clCreateProgramWithBinary"))]
+extern "system" fn program_from_binary(
+    call: Call,
+    _: Receiver,
+    id: Handle<Context>,
+    device: i64,
+    binary: Array<u8>,
+    lengths: Array<i64>,
+) -> Handle<Program> {
+    call.run(Throws::UNCHECKED, |java| {
+        let binary = program::code(java, binary, lengths)?;
+        PROGRAMS.insert(Program::from_binary(
+            &CONTEXTS.get(id)?,
+            handles::device(device)?,
+            &binary,
+        )?)
+    })
+}
+
+/// Java takes -1 to mean that the platform has no SPIR-V.
+#[unsafe(export_name = symbol!("opencl_OCLContext_clCreateProgramWithIL"))]
+extern "system" fn program_from_il(
+    call: Call,
+    _: Receiver,
+    id: Handle<Context>,
+    module: Array<u8>,
+    lengths: Array<i64>,
+) -> Handle<Program> {
+    call.run(OCL_EXCEPTION, |java| {
+        match Program::from_il(&CONTEXTS.get(id)?, &program::code(java, module, lengths)?) {
+            Err(error) if error.kind() == ErrorKind::Unavailable => {
+                log::error!("{error}");
+                Ok(Handle::from_raw(-1))
+            }
+            program => PROGRAMS.insert(program?),
+        }
+    })
+}

@@ -1,0 +1,62 @@
+//! `OCLEvent`.
+
+use bridge::{Array, Call, Handle, Receiver, symbol};
+use opencl::Event;
+use opencl3::event::{CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT};
+
+use crate::answer::answer;
+use crate::execution::{WAIT_LIST, live_events};
+use crate::handles::{CONTEXTS, EVENTS, QUEUES, handle_info};
+use crate::{OCL_EXCEPTION, UNCHECKED_STEP};
+
+/// Java waits by asking for the status, and swallows the declared exception.
+#[unsafe(export_name = symbol!("opencl_OCLEvent_clGetEventInfo"))]
+extern "system" fn info(
+    call: Call,
+    _: Receiver,
+    id: Handle<Event>,
+    parameter: i32,
+    into: Array<u8>,
+) {
+    call.run(UNCHECKED_STEP, |java| {
+        let event = EVENTS.get(id)?;
+        let info = match parameter as u32 {
+            CL_EVENT_COMMAND_QUEUE => handle_info(&QUEUES, event.queue()),
+            CL_EVENT_CONTEXT => handle_info(&CONTEXTS, event.queue().context()),
+            other => event.info(other)?,
+        };
+        answer(java, into, info)
+    })
+}
+
+/// Java's event objects outlive their handles, and a time that is gone is no reason to end a run.
+#[unsafe(export_name = symbol!("opencl_OCLEvent_clGetEventProfilingInfo"))]
+extern "system" fn time(
+    call: Call,
+    _: Receiver,
+    id: Handle<Event>,
+    parameter: i64,
+    into: Array<u8>,
+) {
+    call.run(OCL_EXCEPTION, |java| {
+        let event = if id.raw() == 0 { None } else { EVENTS.get_if_live(id)? };
+        let time = event.map_or(Ok(0), |event| event.time(parameter))?;
+        answer(java, into, time.to_ne_bytes().into())
+    })
+}
+
+/// Java passes both `[event]` and `[1, event]`. No handle is as small as a count.
+#[unsafe(export_name = symbol!("opencl_OCLEvent_clWaitForEvents"))]
+extern "system" fn wait(call: Call, _: Receiver, events: Array<i64>) {
+    call.run(UNCHECKED_STEP, |java| {
+        let list = events.to_vec(java, WAIT_LIST)?;
+        let counted =
+            list.split_first().and_then(|(&count, rest)| rest.get(..usize::try_from(count).ok()?));
+        live_events(counted.unwrap_or(&list))?.iter().try_for_each(|event| event.wait())
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLEvent_clReleaseEvent"))]
+extern "system" fn release(call: Call, _: Receiver, id: Handle<Event>) {
+    call.run(OCL_EXCEPTION, |_| if id.raw() == 0 { Ok(()) } else { EVENTS.remove(id).map(drop) })
+}

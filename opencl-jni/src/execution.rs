@@ -1,0 +1,106 @@
+//! What the steps of an execution share: wait lists, work sizes, arguments, and failing for good.
+
+use std::sync::Arc;
+
+use bridge::{Array, Handle, Java};
+use opencl::status::CL_INVALID_ARG_INDEX;
+use opencl::{Argument, Event, Kernel, Order, Queue, Work};
+use support::{Error, Result, non_negative};
+
+use crate::handles::{BUFFERS, EVENTS, KERNELS, QUEUES};
+
+pub const WAIT_LIST: &str = "the wait list";
+
+/// Runs a step on a queue. If it fails for any reason, so does every later one on that queue.
+pub fn on_queue<T>(id: Handle<Queue>, step: impl FnOnce(&Arc<Queue>) -> Result<T>) -> Result<T> {
+    let queue = QUEUES.get(id)?;
+    step(&queue).inspect_err(|error| queue.fail(error))
+}
+
+/// Runs a launch. If it fails for any reason, that also sticks to the kernel's buffers.
+pub fn launch(
+    queue: Handle<Queue>,
+    kernel: Handle<Kernel>,
+    details: impl FnOnce() -> Result<(Work, Order)>,
+) -> Result<Handle<Event>> {
+    let kernel = KERNELS.get(kernel);
+    let event = on_queue(queue, |queue| {
+        let kernel = kernel.as_ref().map_err(Error::clone)?;
+        let (work, order) = details()?;
+        EVENTS.insert(queue.launch(kernel, &work, &order)?)
+    });
+    if let (Err(error), Ok(kernel)) = (&event, kernel) {
+        kernel.fail(error);
+    }
+    event
+}
+
+/// TornadoVM hears of a refused argument from the launch that follows: only that knows the queue
+/// and all the buffers to which the failure must stick. It also passes kernels more arguments
+/// than they take, which does no harm.
+pub fn set_argument(
+    java: &Java<'_>,
+    kernel: &Kernel,
+    index: i32,
+    argument: Result<Argument<'_>>,
+) -> Result<()> {
+    match kernel.set_argument(index, argument, |id| BUFFERS.get(id as i64)) {
+        Err(error)
+            if java.is_tornado()
+                && (index >= 0 || error.status() != Some(CL_INVALID_ARG_INDEX)) =>
+        {
+            log::info!("{error}");
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+/// The order of a step whose wait list is null, or a count followed by that many events.
+pub fn order(java: &Java<'_>, wait_list: Array<'_, i64>) -> Result<Order> {
+    if wait_list.is_null() {
+        return order_after(java, &[]);
+    }
+    let mut count = [0];
+    wait_list.read(java, WAIT_LIST, &mut count)?;
+    let count = non_negative("the wait list's count", count[0])?;
+    order_after(java, &wait_list.prefix(java, WAIT_LIST, count + 1)?[1..])
+}
+
+pub fn order_after(java: &Java<'_>, events: &[i64]) -> Result<Order> {
+    Ok(Order { after: live_events(events)?, timed: java.wants_timing()? })
+}
+
+/// The events behind `handles`, apart from 0, which is how Java marks an empty slot.
+pub fn live_events(handles: &[i64]) -> Result<Vec<Arc<Event>>> {
+    handles.iter().filter(|&&it| it != 0).map(|&it| EVENTS.get(Handle::from_raw(it))).collect()
+}
+
+/// The arrays may be longer than the number of dimensions; `offset` and `local` may be null.
+pub fn work(
+    java: &Java<'_>,
+    dimensions: i32,
+    offset: Array<'_, i64>,
+    global: Array<'_, i64>,
+    local: Array<'_, i64>,
+) -> Result<Work> {
+    let Ok(count @ 1..=3) = usize::try_from(dimensions) else {
+        return Err(Error::argument(format_args!(
+            "a launch has 1 to 3 dimensions, not {dimensions}"
+        )));
+    };
+    let sizes = |what, array: Array<'_, i64>| {
+        let mut values = [0; 3];
+        array.read(java, what, &mut values[..count])?;
+        let [x, y, z] = values.map(|value| non_negative(what, value));
+        Ok([x?, y?, z?])
+    };
+    let optional =
+        |what, array: Array<'_, i64>| (!array.is_null()).then(|| sizes(what, array)).transpose();
+    Ok(Work::new(
+        count,
+        optional("the global offset", offset)?,
+        sizes("the global size", global)?,
+        optional("the local size", local)?,
+    ))
+}

@@ -1,0 +1,75 @@
+//! Everything that Java holds a handle to.
+
+use std::collections::BTreeMap;
+use std::ptr;
+use std::sync::Arc;
+
+use bridge::{Array, Java, Table, second_release};
+use opencl::{Buffer, Context, Device, Event, Info, Kernel, Platform, Program, Queue};
+use parking_lot::RwLock;
+use support::{Error, Result};
+
+pub static CONTEXTS: Table<Context> = Table::new("context", 1);
+pub static QUEUES: Table<Queue> = Table::new("queue", 2);
+pub static PROGRAMS: Table<Program> = Table::new("program", 3);
+pub static KERNELS: Table<Kernel> = Table::new("kernel", 4);
+pub static EVENTS: Table<Event> = Table::new("event", 5);
+pub static BUFFERS: Buffers = Buffers(RwLock::new(BTreeMap::new()));
+
+/// The live buffers, by the driver's own handle.
+pub struct Buffers(RwLock<BTreeMap<i64, Arc<Buffer>>>);
+
+impl Buffers {
+    pub fn insert(&self, buffer: Arc<Buffer>) -> i64 {
+        let id = buffer.id() as i64;
+        self.0.write().insert(id, buffer);
+        id
+    }
+
+    pub fn get(&self, id: i64) -> Result<Arc<Buffer>> {
+        self.0.read().get(&id).cloned().ok_or_else(|| {
+            Error::argument(format_args!("{id:#x} is no buffer handle, or has been released"))
+        })
+    }
+
+    /// A driver's handle has no generation, so any unknown one counts as a second release.
+    pub fn remove(&self, id: i64) -> Result<()> {
+        if id == 0 {
+            return Err(Error::argument("0x0 is no buffer handle"));
+        }
+        let removed = self.0.write().remove(&id);
+        if removed.is_none() {
+            second_release("buffer");
+        }
+        Ok(())
+    }
+}
+
+pub fn platform(id: i64) -> Result<&'static Platform> {
+    Platform::with_id(id as usize)
+}
+
+pub fn device(id: i64) -> Result<&'static Device> {
+    Device::with_id(id as usize)
+}
+
+pub fn devices(ids: &[i64]) -> Result<Vec<&'static Device>> {
+    ids.iter().map(|&id| device(id)).collect()
+}
+
+/// Stores as many of `ids` as fit, and returns how many there are.
+pub fn fill_ids(
+    java: &Java<'_>,
+    into: Array<'_, i64>,
+    ids: impl Iterator<Item = usize>,
+) -> Result<i32> {
+    const WHAT: &str = "the array for the handles";
+    let ids: Vec<_> = ids.map(|id| id as i64).collect();
+    into.write(java, WHAT, &ids[..ids.len().min(into.length(java, WHAT)?)])?;
+    Ok(ids.len() as i32)
+}
+
+/// The answer to a query for a parent: Java's handle to it, or 0 if Java has released it.
+pub fn handle_info<T>(table: &Table<T>, parent: &T) -> Info {
+    table.find(|it| ptr::eq(it, parent)).unwrap_or_default().raw().to_ne_bytes().into()
+}

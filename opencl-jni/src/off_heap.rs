@@ -1,0 +1,85 @@
+//! `OCLContext`'s host memory.
+
+use std::alloc::{self, Layout};
+use std::collections::BTreeMap;
+
+use bridge::{Call, Object, Receiver, Throws, second_release, symbol};
+use parking_lot::Mutex;
+use support::{Error, ErrorKind, Result, checked_range, non_negative};
+
+struct Block {
+    address: usize,
+    layout: Layout,
+}
+
+impl Block {
+    fn zeroed(size: usize, alignment: usize) -> Result<Self> {
+        let layout = Layout::from_size_align(size, alignment).ok().filter(|_| size > 0).ok_or_else(|| {
+            Error::argument(format_args!(
+                "cannot allocate {size} bytes aligned to {alignment}: the size must be positive \
+                 and the alignment a power of two"
+            ))
+        })?;
+        // SAFETY: the size is not zero.
+        match unsafe { alloc::alloc_zeroed(layout) } as usize {
+            0 => Err(Error::new(
+                ErrorKind::OutOfMemory,
+                format_args!("the host has no {size} bytes left"),
+            )),
+            address => Ok(Self { address, layout }),
+        }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: the block was allocated with this layout, and is freed only here.
+        unsafe { alloc::dealloc(self.address as _, self.layout) }
+    }
+}
+
+static BLOCKS: Mutex<BTreeMap<usize, Block>> = Mutex::new(BTreeMap::new());
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_allocateOffHeapMemory"))]
+extern "system" fn allocate(call: Call, _: Receiver, size: i64, alignment: i64) -> i64 {
+    call.run(Throws::UNCHECKED, |_| {
+        let block = Block::zeroed(
+            non_negative("the size", size)?,
+            non_negative("the alignment", alignment)?,
+        )?;
+        let address = block.address;
+        BLOCKS.lock().insert(address, block);
+        Ok(address as i64)
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_freeOffHeapMemory"))]
+extern "system" fn free(call: Call, _: Receiver, address: i64) {
+    call.run(Throws::UNCHECKED, |_| {
+        let block = BLOCKS.lock().remove(&(address as usize));
+        if block.is_none() && address != 0 {
+            second_release("block of host memory");
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLContext_asByteBuffer"))]
+extern "system" fn as_byte_buffer<'call>(
+    call: Call<'call>,
+    _: Receiver,
+    address: i64,
+    size: i64,
+) -> Object<'call> {
+    call.run(Throws::UNCHECKED, |java| {
+        let (address, size) =
+            (non_negative("the address", address)?, non_negative("the size", size)?);
+        if let Some((start, block)) = BLOCKS.lock().range(..=address).next_back()
+            && address - start < block.layout.size()
+        {
+            checked_range("the block of host memory", address - start, size, block.layout.size())?;
+        }
+        // SAFETY: an address outside our blocks cannot be checked; Java vouches for it.
+        unsafe { java.new_direct_buffer(address as _, size) }
+    })
+}

@@ -1,0 +1,113 @@
+//! `OCLProgram`.
+
+use bridge::{Array, Call, Handle, Java, Object, Receiver, Text, symbol};
+use opencl::{Kernel, Program};
+use opencl3::program::CL_PROGRAM_CONTEXT;
+use support::{Error, Result, checked_range, non_negative};
+
+use crate::OCL_EXCEPTION;
+use crate::answer::answer;
+use crate::handles::{self, CONTEXTS, KERNELS, PROGRAMS, handle_info};
+
+/// A program's code: the first `lengths[0]` bytes of `bytes`.
+pub fn code(java: &Java<'_>, bytes: Array<'_, u8>, lengths: Array<'_, i64>) -> Result<Vec<u8>> {
+    match lengths.to_vec(java, "the array of lengths")?[..] {
+        [length] => bytes.prefix(java, "the code", non_negative("the code's length", length)?),
+        ref many => {
+            Err(Error::argument(format_args!("a program has one length, not {}", many.len())))
+        }
+    }
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLProgram_clReleaseProgram"))]
+extern "system" fn release(call: Call, _: Receiver, id: Handle<Program>) {
+    call.run(OCL_EXCEPTION, |_| PROGRAMS.remove(id).map(drop))
+}
+
+/// A build that fails returns normally: Java then asks for its status and log.
+#[unsafe(export_name = symbol!("opencl_OCLProgram_clBuildProgram"))]
+extern "system" fn build(
+    call: Call,
+    _: Receiver,
+    id: Handle<Program>,
+    devices: Array<i64>,
+    options: Text,
+) {
+    call.run(OCL_EXCEPTION, |java| {
+        let devices = handles::devices(&devices.to_vec(java, "the device list")?)?;
+        PROGRAMS.get(id)?.build(&devices, &java.c_string("the build options", options)?).map(drop)
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLProgram_clGetProgramInfo"))]
+extern "system" fn info(
+    call: Call,
+    _: Receiver,
+    id: Handle<Program>,
+    parameter: i32,
+    into: Array<u8>,
+) {
+    call.run(OCL_EXCEPTION, |java| {
+        let program = PROGRAMS.get(id)?;
+        let info = match parameter as u32 {
+            CL_PROGRAM_CONTEXT => handle_info(&CONTEXTS, program.context()),
+            other => program.info(other)?,
+        };
+        answer(java, into, info)
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLProgram_clGetProgramBuildInfo"))]
+extern "system" fn build_info(
+    call: Call,
+    _: Receiver,
+    id: Handle<Program>,
+    device: i64,
+    parameter: i32,
+    into: Array<u8>,
+) {
+    call.run(OCL_EXCEPTION, |java| {
+        answer(
+            java,
+            into,
+            PROGRAMS.get(id)?.build_info(handles::device(device)?, parameter as u32)?,
+        )
+    })
+}
+
+#[unsafe(export_name = symbol!("opencl_OCLProgram_clCreateKernel"))]
+extern "system" fn create_kernel(
+    call: Call,
+    _: Receiver,
+    id: Handle<Program>,
+    name: Text,
+) -> Handle<Kernel> {
+    call.run(OCL_EXCEPTION, |java| {
+        KERNELS.insert(Kernel::new(&PROGRAMS.get(id)?, &java.c_string("the kernel's name", name)?)?)
+    })
+}
+
+/// Writes the binaries for all of the program's devices into a direct buffer, end to end.
+#[unsafe(export_name = symbol!("opencl_OCLProgram_getBinaries"))]
+extern "system" fn binaries(
+    call: Call,
+    _: Receiver,
+    id: Handle<Program>,
+    devices: i64,
+    into: Object,
+) {
+    const WHAT: &str = "the buffer for the binaries";
+    call.run(OCL_EXCEPTION, |java| {
+        let (address, capacity) = java.direct_buffer(WHAT, into)?;
+        let binaries = PROGRAMS.get(id)?.binaries()?;
+        if devices != binaries.len() as i64 {
+            let message = format_args!("the program has {} devices, not {devices}", binaries.len());
+            return Err(Error::argument(message));
+        }
+        let bytes = binaries.concat();
+        checked_range(WHAT, 0, bytes.len(), capacity)?;
+        // SAFETY: the buffer is alive during this call, and has room.
+        unsafe { address.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Ok(())
+    })
+}
