@@ -5,9 +5,9 @@ use opencl::{Kernel, Program};
 use opencl3::program::CL_PROGRAM_CONTEXT;
 use support::{Error, Result, checked_range, non_negative};
 
-use crate::OCL_EXCEPTION;
 use crate::answer::answer;
 use crate::handles::{self, CONTEXTS, KERNELS, PROGRAMS, handle_info};
+use crate::{OCL_EXCEPTION, STEP};
 
 /// A program's code: the first `lengths[0]` bytes of `bytes`.
 pub fn code(java: &Java<'_>, bytes: Array<'_, u8>, lengths: Array<'_, i64>) -> Result<Vec<u8>> {
@@ -75,6 +75,8 @@ extern "system" fn build_info(
     })
 }
 
+/// A prebuilt task has no Java to fall back on, so recovery would only replace this error with a
+/// `NullPointerException`.
 #[unsafe(export_name = symbol!("opencl_OCLProgram_clCreateKernel"))]
 extern "system" fn create_kernel(
     call: Call,
@@ -82,7 +84,7 @@ extern "system" fn create_kernel(
     id: Handle<Program>,
     name: Text,
 ) -> Handle<Kernel> {
-    call.run(OCL_EXCEPTION, |java| {
+    call.run(STEP, |java| {
         KERNELS.insert(Kernel::new(&PROGRAMS.get(id)?, &java.c_string("the kernel's name", name)?)?)
     })
 }

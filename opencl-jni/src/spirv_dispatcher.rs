@@ -2,7 +2,7 @@
 //! driver's refusals as statuses.
 
 use bridge::{Array, Call, Handle, Java, Receiver, Text, Throws, symbol};
-use opencl::status::CL_SUCCESS;
+use opencl::status::{CL_INVALID_KERNEL_NAME, CL_SUCCESS};
 use opencl::{Argument, Context, Kernel, Program, Queue, Work};
 use support::{Error, Result, checked_range, non_negative};
 
@@ -84,6 +84,8 @@ extern "system" fn build_log<'call>(
     })
 }
 
+/// TornadoVM would reduce a wrong name to "clCreateKernel failed", so it gets the
+/// whole error, without a status, as an exception.
 #[unsafe(export_name = symbol!("spirv_ocl_SPIRVOCLNativeDispatcher_clCreateKernel_1native"))]
 extern "system" fn create_kernel(
     call: Call,
@@ -92,12 +94,16 @@ extern "system" fn create_kernel(
     name: Text,
     status: Array<i32>,
 ) -> Handle<Kernel> {
-    call.run(Throws::UNCHECKED, |java| {
+    call.run(UNCHECKED_STEP, |java| {
         reporting(java, status, || {
-            KERNELS.insert(Kernel::new(
-                &PROGRAMS.get(id)?,
-                &java.c_string("the kernel's name", name)?,
-            )?)
+            match Kernel::new(&PROGRAMS.get(id)?, &java.c_string("the kernel's name", name)?) {
+                Err(error)
+                    if error.status() == Some(CL_INVALID_KERNEL_NAME) && java.is_tornado() =>
+                {
+                    Err(Error::new(error.kind(), error))
+                }
+                kernel => KERNELS.insert(kernel?),
+            }
         })
     })
 }
