@@ -10,6 +10,7 @@ use levelzero::descriptor::{ContextOptions, ListOptions, QueueOptions};
 use levelzero::{CommandList, Context, Device, Driver, Queue};
 
 use crate::classes::*;
+use crate::deferral::created;
 use crate::handles::*;
 use crate::results::{EXECUTING, SUCCESS};
 
@@ -57,9 +58,8 @@ extern "system" fn create_queue<'c>(
     call.run(EXECUTING, |java| {
         let out = out.commandQueueHandlerPointer(java)?;
         let options = QueueOptions { flags: 0, ..descriptor.options(java)? };
-        let queue = Queue::new(CONTEXTS.get(context)?, *DEVICES.get(device)?, options)?;
-        out.set(QUEUES.insert(queue)?.raw());
-        Ok(SUCCESS)
+        let queue = Queue::new(CONTEXTS.get(context)?, *DEVICES.get(device)?, options);
+        created(java, &QUEUES, queue, out)
     })
 }
 
@@ -87,9 +87,8 @@ extern "system" fn create_list<'c>(
     call.run(EXECUTING, |java| {
         let out = out.ptrZeCommandListHandle(java)?;
         let options = ListOptions { flags: 0, ..descriptor.options(java)? };
-        let list = CommandList::new(CONTEXTS.get(context)?, *DEVICES.get(device)?, &options)?;
-        out.set(LISTS.insert(list)?.raw());
-        Ok(SUCCESS)
+        let list = CommandList::new(CONTEXTS.get(context)?, *DEVICES.get(device)?, &options);
+        created(java, &LISTS, list, out)
     })
 }
 

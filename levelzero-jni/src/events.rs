@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use bridge::class::{Class, Instance};
 use bridge::{Call, Handle, Java, Object, Objects, Receiver, Throws};
+use levelzero::sys::ZE_RESULT_ERROR_INVALID_NULL_HANDLE;
 use levelzero::{Context, Event, EventPool, Order};
 use support::{Error, Result, non_negative};
 
 use crate::classes::*;
+use crate::deferral::created;
 use crate::handles::*;
 use crate::results::{EXECUTING, SUCCESS};
 
@@ -78,12 +80,13 @@ extern "system" fn create_pool<'c>(
             0 => None,
             1 => Some(*get(&DEVICES, device)?),
             _ => {
-                return Err(Error::bounds(format_args!("one device was given, not {device_count}")));
+                return Err(Error::bounds(format_args!(
+                    "one device was given, not {device_count}"
+                )));
             }
         };
-        let pool = EventPool::new(CONTEXTS.get(context)?, device, descriptor.options(java)?)?;
-        out.set(POOLS.insert(pool)?.raw());
-        Ok(SUCCESS)
+        let pool = EventPool::new(CONTEXTS.get(context)?, device, descriptor.options(java)?);
+        created(java, &POOLS, pool, out)
     })
 }
 
@@ -97,9 +100,12 @@ extern "system" fn create_event<'c>(
 ) -> i32 {
     call.run(EXECUTING, |java| {
         let out = out.ptrZeEventHandle(java)?;
-        let pool = get(&POOLS, pool.ptrZeEventPoolHandle(java)?.get())?;
-        out.set(EVENTS.insert(Event::new(pool, &descriptor.options(java)?)?)?.raw());
-        Ok(SUCCESS)
+        let event = match optional(&POOLS, pool.ptrZeEventPoolHandle(java)?.get())? {
+            Some(pool) => Event::new(pool, &descriptor.options(java)?),
+            None => Err(Error::argument("the event's pool was never created")
+                .with_status(ZE_RESULT_ERROR_INVALID_NULL_HANDLE.cast_signed())),
+        };
+        created(java, &EVENTS, event, out)
     })
 }
 

@@ -5,28 +5,27 @@ use levelzero::Kernel;
 use levelzero::sys::*;
 use support::{Error, Result};
 
+use crate::deferral::deferred;
 use crate::handles::{KERNELS, NULL};
 use crate::results::{EXECUTING, allowing, code};
 
 /// The body of a native that prepares a launch. The kernel remembers what it was refused, and its
-/// launch then fails. TornadoVM is told of the failure only there: an exception here would leave
-/// the command list without the launch, but fit to run.
+/// launch then fails.
 #[inline]
 fn prepare<'c>(
     call: Call<'c>,
     kernel: Handle<Kernel>,
     body: impl FnOnce(&Java<'c>, &Kernel) -> Result<()>,
 ) -> i32 {
-    call.run(EXECUTING, |java| match body(java, &*KERNELS.get(kernel)?) {
-        Err(error) if error.status().is_some() && java.is_tornado() => {
-            Ok(code(&error, ZE_RESULT_ERROR_INVALID_ARGUMENT))
-        }
-        // Java answers this one by trying the size that the driver suggests.
-        outcome => allowing(ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION, outcome),
+    call.run(EXECUTING, |java| {
+        let outcome = body(java, &*KERNELS.get(kernel)?);
+        // Java answers this code by trying the size that the driver suggests.
+        allowing(ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION, outcome)
+            .or_else(|error| deferred(java, error))
     })
 }
 
-/// Gives a failure of our own checks a code, so that [`prepare`] treats it as the driver's.
+/// Gives a failure of our own checks a code, so that it can be deferred as the driver's are.
 fn with_code(error: Error) -> Error {
     let status = code(&error, ZE_RESULT_ERROR_INVALID_ARGUMENT);
     error.with_status(status)

@@ -15,6 +15,7 @@ mod classes;
 mod command_list;
 mod context;
 mod copies;
+mod deferral;
 mod descriptors;
 mod device;
 mod driver;

@@ -5,6 +5,7 @@ use levelzero::{Context, Device, Placement};
 use support::{Error, Result};
 
 use crate::classes::*;
+use crate::deferral::allocated;
 use crate::handles::{CONTEXTS, DEVICES, NULL, address, optional};
 use crate::results::SUCCESS;
 
@@ -13,22 +14,22 @@ fn allocate(
     placement: Placement,
     size: i64,
     alignment: i64,
-) -> Result<i64> {
+) -> Result<usize> {
     let (Ok(size), Ok(alignment)) = (size.try_into(), alignment.try_into()) else {
         let message = format_args!("cannot allocate {size} bytes with alignment {alignment}");
         return Err(Error::argument(message));
     };
-    Ok(CONTEXTS.get(context)?.allocate(placement, size, alignment)? as i64)
+    CONTEXTS.get(context)?.allocate(placement, size, alignment)
 }
 
 /// Allocates for a buffer class that also remembers its size and alignment.
 macro_rules! allocate_into {
     ($buffer:ident, $java:ident, $context:ident, $placement:ident, $size:ident, $alignment:ident) => {{
         let pointer = $buffer.ptrBuffer($java)?;
-        pointer.set(allocate($context, $placement, $size, $alignment)?);
+        let result = allocated($java, allocate($context, $placement, $size, $alignment), pointer)?;
         $buffer.size($java)?.set($size);
         $buffer.alignment($java)?.set($alignment);
-        Ok(SUCCESS)
+        Ok(result)
     }};
 }
 
@@ -116,8 +117,8 @@ extern "system" fn shared_integers<'c>(
 ) -> i32 {
     call.run(Throws::UNCHECKED, |java| {
         let pointer = buffer.ptrBuffer(java)?;
-        pointer.set(allocate(context, shared(java, device, on_device, on_host)?, size, alignment)?);
-        Ok(SUCCESS)
+        let placement = shared(java, device, on_device, on_host)?;
+        allocated(java, allocate(context, placement, size, alignment), pointer)
     })
 }
 

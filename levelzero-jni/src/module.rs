@@ -9,7 +9,7 @@ use support::{Error, logging};
 
 use crate::classes::*;
 use crate::handles::*;
-use crate::results::{SUCCESS, code};
+use crate::results::{EXECUTING, SUCCESS, code};
 
 /// What levelzero-jni returns for a file that it cannot read.
 const UNREADABLE: i32 = -1;
@@ -105,7 +105,7 @@ extern "system" fn create_kernel<'c>(
     descriptor: ZeKernelDescriptor<'c>,
     out: ZeKernelHandle<'c>,
 ) -> i32 {
-    call.run(Throws::UNCHECKED, |java| {
+    call.run(EXECUTING, |java| {
         let out = out.ptrZeKernelHandle(java)?;
         out.set(
             KERNELS.insert(Kernel::new(MODULES.get(module)?, &descriptor.options(java)?)?)?.raw(),

@@ -13,7 +13,7 @@ use support::failure::Taint;
 use support::{Error, ErrorKind, Result, checked_range};
 
 use crate::descriptor::{Descriptor, DeviceMemoryOptions, HostMemoryOptions};
-use crate::{Context, Device, has_status};
+use crate::{Context, Device, has_status, placeholder};
 
 /// The allocations that have not been freed. All contexts share one address space.
 static LIVE: RwLock<BTreeMap<usize, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
@@ -148,7 +148,7 @@ impl Context {
     /// Frees the allocation that starts at `address`. Gives `false` if there is none.
     pub fn free(&self, address: usize) -> Result<bool> {
         let Ok(Region { allocation, bytes }) = Region::new(address, 0, 0) else {
-            return Ok(false);
+            return Ok(placeholder::free(address));
         };
         self.check_owns("the buffer", &allocation.context)?;
         if bytes.start != 0 {
@@ -183,7 +183,9 @@ impl Region {
         let Some(allocation) = nearest.filter(|it| address - it.address < it.size) else {
             let message =
                 format_args!("buffer {address:#x} has been freed, or was never allocated");
-            return Err(Error::argument(message));
+            return Err(
+                placeholder::failure_at(address).unwrap_or_else(|| Error::argument(message))
+            );
         };
         let offset = offset.saturating_add(address - allocation.address);
         let bytes = checked_range("the buffer", offset, size, allocation.size)?;

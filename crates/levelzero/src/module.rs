@@ -7,7 +7,7 @@ use std::sync::Arc;
 use level_zero_sys::*;
 use support::{Result, signals};
 
-use crate::api::{Owned, enumerate};
+use crate::api::{Owned, enumerate, refused};
 use crate::descriptor::{Descriptor, ModuleOptions};
 use crate::{Context, Device, text};
 
@@ -30,6 +30,11 @@ impl Module {
         options: &ModuleOptions,
         code: &[u8],
     ) -> Build {
+        if code.is_empty() {
+            // The validation layer reads the code even then.
+            let error = refused("zeModuleCreate", ZE_RESULT_ERROR_INVALID_SIZE);
+            return Build { module: Err(error.explained("the code is empty")), log: String::new() };
+        }
         let descriptor = ze_module_desc_t {
             inputSize: code.len(),
             pInputModule: code.as_ptr(),

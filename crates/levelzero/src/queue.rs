@@ -30,7 +30,7 @@ pub struct Queue {
     submitting: Mutex<()>,
     /// Held while downloads are delivered, so that no wait returns before that is done.
     backlog: Mutex<Backlog>,
-    failure: Sticky,
+    pub(crate) failure: Sticky,
     context: Arc<Context>,
 }
 
