@@ -11,6 +11,7 @@
   <modules>
     <module>java/bindings</module>
     <module>java/demo</module>
+    <module>java/levelzero-tests</module>
     <module>java/replay</module>
     <module>java/test-kit</module>
     <module>java/sdk-tools</module>

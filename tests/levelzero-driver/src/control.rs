@@ -4,9 +4,10 @@
 //! `ZE_TEST_DRIVER_FAIL=function:skip:code`, with the code in hexadecimal.
 
 use std::collections::BTreeSet;
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_void};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
+use jni::sys::{JNIEnv, jstring};
 use level_zero_sys::*;
 use parking_lot::Mutex;
 
@@ -81,15 +82,19 @@ pub fn record_hint(value: usize) {
 type Jni = *mut c_void;
 
 /// # Safety
-/// `description` must be the address of a NUL-terminated string.
+/// Only the JVM may call it, with a string that is not null.
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn Java_tornadonative_levelzero_TestDriver_arm(
+    env: *mut JNIEnv,
     _: Jni,
-    _: Jni,
-    description: *const c_char,
+    description: jstring,
 ) {
-    // SAFETY: the caller's promise.
-    arm(&unsafe { CStr::from_ptr(description) }.to_string_lossy());
+    // SAFETY: the caller's promise. The text is used only until it is released.
+    unsafe {
+        let text = ((**env).v1_1.GetStringUTFChars)(env, description, std::ptr::null_mut());
+        arm(&CStr::from_ptr(text).to_string_lossy());
+        ((**env).v1_1.ReleaseStringUTFChars)(env, description, text);
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -8,8 +8,7 @@ use level_zero_sys::*;
 use opencl3::device::{CL_DEVICE_TYPE_CPU, Device, get_all_devices};
 
 use crate::control::{self, entry};
-use crate::objects::{Family, Handle};
-use crate::{Outcome, clock, count_then_fill, expect_type, require, required};
+use crate::{Outcome, clock, count_then_fill, expect_type, required};
 
 pub const MAX_GROUP_SIZE: u32 = 1024;
 pub const MAX_ALLOCATION: usize = 4 << 30;
@@ -20,8 +19,6 @@ pub const COMPUTE_GROUP: u32 = 1;
 
 const DRIVER: usize = 0x100;
 const FIRST_DEVICE: usize = 0x200;
-const FIRST_POWER_DOMAIN: usize = 0x300;
-const DOMAIN_WATTS: [u64; 2] = [20, 5];
 
 static OPENCL: OnceLock<Option<opencl3::context::Context>> = OnceLock::new();
 
@@ -59,7 +56,7 @@ pub extern "C" fn zeInit(_flags: u32) -> ze_result_t {
 }
 
 /// Answers a query for `available` handles, which are numbered from `first`.
-unsafe fn enumerate(
+pub unsafe fn enumerate(
     count: Option<&mut u32>,
     out: *mut usize,
     first: usize,
@@ -275,55 +272,6 @@ pub unsafe extern "C" fn zeDeviceGetCacheProperties(
             cache.flags = 1;
             cache.cacheSize = 1 << 20;
         }
-        Ok(())
-    })
-}
-
-pub unsafe extern "C" fn zesDeviceEnumPowerDomains(
-    _: usize,
-    count: Option<&mut u32>,
-    out: *mut usize,
-) -> ze_result_t {
-    entry("zesDeviceEnumPowerDomains", || {
-        let enabled = env::var("ZES_ENABLE_SYSMAN").is_ok_and(|value| value == "1");
-        require(enabled, ZE_RESULT_ERROR_UNINITIALIZED)?;
-        // SAFETY: the API's contract.
-        unsafe { enumerate(count, out, FIRST_POWER_DOMAIN, DOMAIN_WATTS.len()) }
-    })
-}
-
-pub extern "C" fn zesPowerGetEnergyCounter(
-    domain: usize,
-    out: Option<&mut zes_power_energy_counter_t>,
-) -> ze_result_t {
-    entry("zesPowerGetEnergyCounter", || {
-        let watts = DOMAIN_WATTS.get(domain.wrapping_sub(FIRST_POWER_DOMAIN));
-        let out = required(out)?;
-        out.timestamp = clock::uptime().as_micros() as u64;
-        out.energy = out.timestamp * watts.ok_or(ZE_RESULT_ERROR_INVALID_NULL_HANDLE)?;
-        Ok(())
-    })
-}
-
-#[derive(Default)]
-pub struct Context {
-    pub family: Family,
-}
-
-pub extern "C" fn zeContextCreate(
-    _: usize,
-    desc: Option<&ze_context_desc_t>,
-    out: Option<&mut Handle<Context>>,
-) -> ze_result_t {
-    entry("zeContextCreate", || {
-        expect_type(required(desc)?.stype, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
-        Handle::create(Context::default(), out)
-    })
-}
-
-pub extern "C" fn zeContextDestroy(context: Handle<Context>) -> ze_result_t {
-    entry("zeContextDestroy", || {
-        context.destroy()?.family.expect_no_children("a context");
         Ok(())
     })
 }

@@ -3,7 +3,7 @@
 use level_zero_sys::*;
 
 use crate::tables::*;
-use crate::{device, event, kernel, list, memory, module, queue};
+use crate::{context, device, event, kernel, list, memory, module, power, queue};
 
 macro_rules! tables {
     ($($export:ident: $table:ty { $($slot:ident: $function:path,)* })*) => {$(
@@ -48,8 +48,8 @@ tables! {
         pfnGetProperties: device::zeDeviceGetProperties,
     }
     zeGetContextProcAddrTable: _ze_context_dditable_t {
-        pfnCreate: device::zeContextCreate,
-        pfnDestroy: device::zeContextDestroy,
+        pfnCreate: context::zeContextCreate,
+        pfnDestroy: context::zeContextDestroy,
     }
     zeGetCommandQueueProcAddrTable: _ze_command_queue_dditable_t {
         pfnCreate: queue::zeCommandQueueCreate,
@@ -110,10 +110,10 @@ tables! {
         pfnSuggestGroupSize: kernel::zeKernelSuggestGroupSize,
     }
     zesGetDeviceProcAddrTable: _zes_device_dditable_t {
-        pfnEnumPowerDomains: device::zesDeviceEnumPowerDomains,
+        pfnEnumPowerDomains: power::zesDeviceEnumPowerDomains,
     }
     zesGetPowerProcAddrTable: _zes_power_dditable_t {
-        pfnGetEnergyCounter: device::zesPowerGetEnergyCounter,
+        pfnGetEnergyCounter: power::zesPowerGetEnergyCounter,
     }
 }
 

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use level_zero_sys::*;
 use parking_lot::{Condvar, Mutex};
 
+use crate::context::Context;
 use crate::control::entry;
-use crate::device::Context;
 use crate::objects::{Family, Handle};
 use crate::{Outcome, expect_type, require, required};
 

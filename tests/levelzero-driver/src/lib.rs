@@ -11,6 +11,7 @@
 #![allow(non_snake_case, non_camel_case_types)]
 
 mod clock;
+mod context;
 mod control;
 mod device;
 mod dispatch;
@@ -21,6 +22,7 @@ mod list;
 mod memory;
 mod module;
 mod objects;
+mod power;
 mod queue;
 #[rustfmt::skip]
 mod tables;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use level_zero_sys::*;
 use parking_lot::Mutex;
 
+use crate::context::Context;
 use crate::control::{entry, record_hint, violation};
-use crate::device::{COMPUTE_GROUP, Context};
+use crate::device::COMPUTE_GROUP;
 use crate::engine::{Action, Command, Engine};
 use crate::event::{Event, Signal};
 use crate::kernel::Kernel;

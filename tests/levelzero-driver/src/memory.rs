@@ -9,8 +9,9 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use level_zero_sys::*;
 use parking_lot::RwLock;
 
+use crate::context::Context;
 use crate::control::{entry, violation};
-use crate::device::{Context, MAX_ALLOCATION, TOTAL_MEMORY};
+use crate::device::{MAX_ALLOCATION, TOTAL_MEMORY};
 use crate::objects::{Family, Handle};
 use crate::{Outcome, expect_type, require, required};
 

@@ -6,8 +6,9 @@ use level_zero_sys::*;
 use opencl3::context::Context as OpenCl;
 use opencl3::program::Program;
 
+use crate::context::Context;
 use crate::control::entry;
-use crate::device::{self, Context};
+use crate::device;
 use crate::objects::{Family, Handle};
 use crate::{count_then_fill, expect_type, require, required};
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use level_zero_sys::*;
 
+use crate::context::Context;
 use crate::control::{entry, violation};
-use crate::device::{COMPUTE_GROUP, Context};
+use crate::device::COMPUTE_GROUP;
 use crate::engine::{Engine, Progress};
 use crate::event::Signal;
 use crate::list::List;
@@ -78,8 +79,6 @@ pub extern "C" fn zeCommandQueueExecuteCommandLists(
         require(list.ordinal == queue.ordinal, ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE)?;
         queue.engine.progress.health()?;
         let mut signals = Vec::from_iter(fence.optional()?.map(|fence| fence.signal.clone()));
-        // As on Intel's driver, a submission resets its fence.
-        signals.iter().for_each(|fence| fence.set(false));
         let commands = list.begin_execution()?;
         signals.insert(0, list.idle.clone());
         queue.engine.submit(commands, signals)

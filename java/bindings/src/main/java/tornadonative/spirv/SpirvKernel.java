@@ -10,9 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntBinaryOperator;
 
 /**
- * Writes a SPIR-V module with one straight-line kernel, so that no compiler is needed and no binary is kept.
+ * Writes a SPIR-V module with one small kernel, so that no compiler is needed and no binary is kept.
  * Types and values are named by their ids. Numbers are those of the SPIR-V 1.0 specification.
  */
 public final class SpirvKernel {
@@ -34,10 +35,11 @@ public final class SpirvKernel {
     private static final Map<Integer, Integer> INTEGER_CAPABILITIES = Map.of(8, 39, 16, 22, 32, KERNEL, 64, 11);
 
     private enum Op {
-        MEMORY_MODEL(14), ENTRY_POINT(15), EXECUTION_MODE(16), CAPABILITY(17), TYPE_VOID(19), TYPE_INT(21),
-        TYPE_FLOAT(22), TYPE_VECTOR(23), TYPE_POINTER(32), TYPE_FUNCTION(33), FUNCTION(54), FUNCTION_PARAMETER(55),
-        FUNCTION_END(56), VARIABLE(59), LOAD(61), STORE(62), IN_BOUNDS_PTR_ACCESS_CHAIN(70), DECORATE(71),
-        COMPOSITE_EXTRACT(81), F_ADD(129), F_MUL(133), LABEL(248), RETURN(253);
+        MEMORY_MODEL(14), ENTRY_POINT(15), EXECUTION_MODE(16), CAPABILITY(17), TYPE_VOID(19), TYPE_BOOL(20),
+        TYPE_INT(21), TYPE_FLOAT(22), TYPE_VECTOR(23), TYPE_POINTER(32), TYPE_FUNCTION(33), CONSTANT(43), FUNCTION(54),
+        FUNCTION_PARAMETER(55), FUNCTION_END(56), VARIABLE(59), LOAD(61), STORE(62), IN_BOUNDS_PTR_ACCESS_CHAIN(70),
+        DECORATE(71), COMPOSITE_EXTRACT(81), I_ADD(128), F_ADD(129), I_MUL(132), F_MUL(133), U_LESS_THAN(176),
+        PHI(245), LABEL(248), BRANCH(249), BRANCH_CONDITIONAL(250), RETURN(253);
 
         private final int code;
 
@@ -56,25 +58,14 @@ public final class SpirvKernel {
     private final List<Integer> globals = new ArrayList<>();
     private final List<Integer> parameters = new ArrayList<>();
     private final List<Integer> body = new ArrayList<>();
-    private int globalIndex;
+    private int globalIds;
     private int nextId = 1;
     private final int function = nextId++;
+    private final int firstBlock = nextId++;
+    private int currentBlock = firstBlock;
 
     public SpirvKernel(String name) {
         this.name = name;
-    }
-
-    /** {@code saxpy(float* x, float* y, float a)}: {@code y[i] += a * x[i]}. */
-    public static SpirvKernel saxpy() {
-        SpirvKernel kernel = new SpirvKernel("saxpy");
-        int real = kernel.floatType(32);
-        int x = kernel.pointerParameter(GLOBAL, real);
-        int y = kernel.pointerParameter(GLOBAL, real);
-        int a = kernel.parameter(real);
-        int product = kernel.value(kernel.body, Op.F_MUL, real, a, kernel.load(real, kernel.ownElement(x)));
-        int target = kernel.ownElement(y);
-        kernel.store(target, kernel.value(kernel.body, Op.F_ADD, real, product, kernel.load(real, target)));
-        return kernel;
     }
 
     public String name() {
@@ -117,12 +108,53 @@ public final class SpirvKernel {
         return load(sizesType(), variable);
     }
 
+    /** This work-item's global index along {@code axis}. */
+    public int globalId(int axis) {
+        if (globalIds == 0) {
+            globalIds = builtIn(GLOBAL_INVOCATION_ID);
+        }
+        return value(body, Op.COMPOSITE_EXTRACT, intType(64), globalIds, axis);
+    }
+
+    public int element(int pointer, int index) {
+        return value(body, Op.IN_BOUNDS_PTR_ACCESS_CHAIN, typeOfValue.get(pointer), pointer, index);
+    }
+
     /** The address of the element at this work-item's global index. */
     public int ownElement(int pointer) {
-        if (globalIndex == 0) {
-            globalIndex = value(body, Op.COMPOSITE_EXTRACT, intType(64), builtIn(GLOBAL_INVOCATION_ID), 0);
-        }
-        return value(body, Op.IN_BOUNDS_PTR_ACCESS_CHAIN, typeOfValue.get(pointer), pointer, globalIndex);
+        return element(pointer, globalId(0));
+    }
+
+    /** {@code row * width + column}, of 64-bit integers. */
+    public int flatIndex(int row, int width, int column) {
+        return value(body, Op.I_ADD, intType(64), value(body, Op.I_MUL, intType(64), row, width), column);
+    }
+
+    /** {@code a * b + c}, of floats. */
+    public int multiplyAdd(int a, int b, int c) {
+        return value(body, Op.F_ADD, floatType(32), value(body, Op.F_MUL, floatType(32), a, b), c);
+    }
+
+    /** A float that starts at 0 and becomes {@code step(k, itself)} for each k below {@code count}, at least 1. */
+    public int fold(int count, IntBinaryOperator step) {
+        int index = intType(64);
+        int real = floatType(32);
+        int before = currentBlock;
+        int loop = nextId++;
+        int after = nextId++;
+        int nextK = nextId++;
+        emit(body, Op.BRANCH, loop);
+        emit(body, Op.LABEL, loop);
+        int k = value(body, Op.PHI, index, value(globals, Op.CONSTANT, index, 0, 0), before, nextK, loop);
+        int total = value(body, Op.PHI, real, value(globals, Op.CONSTANT, real, 0), before, 0, loop);
+        int slotOfNextTotal = body.size() - 2;
+        int nextTotal = step.applyAsInt(k, total);
+        body.set(slotOfNextTotal, nextTotal);
+        emit(body, Op.I_ADD, index, nextK, k, value(globals, Op.CONSTANT, index, 1, 0));
+        emit(body, Op.BRANCH_CONDITIONAL, value(body, Op.U_LESS_THAN, type(Op.TYPE_BOOL), nextK, count), loop, after);
+        emit(body, Op.LABEL, after);
+        currentBlock = after;
+        return nextTotal;
     }
 
     public int load(int type, int pointer) {
@@ -136,7 +168,6 @@ public final class SpirvKernel {
     public byte[] assemble() {
         int voidType = type(Op.TYPE_VOID);
         int signature = type(Op.TYPE_FUNCTION, join(new int[] {voidType}, array(parameterTypes)));
-        int label = nextId++;
 
         List<Integer> words = new ArrayList<>(List.of(MAGIC, VERSION, 0, nextId, 0));
         capabilities.forEach(capability -> emit(words, Op.CAPABILITY, capability));
@@ -146,7 +177,7 @@ public final class SpirvKernel {
         words.addAll(globals);
         emit(words, Op.FUNCTION, voidType, function, 0, signature);
         words.addAll(parameters);
-        emit(words, Op.LABEL, label);
+        emit(words, Op.LABEL, firstBlock);
         words.addAll(body);
         emit(words, Op.RETURN);
         emit(words, Op.FUNCTION_END);

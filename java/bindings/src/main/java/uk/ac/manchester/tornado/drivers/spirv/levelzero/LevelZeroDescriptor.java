@@ -1,6 +1,8 @@
 package uk.ac.manchester.tornado.drivers.spirv.levelzero;
 
 public abstract class LevelZeroDescriptor {
+    public int stype;
+
     /** The {@code selfPtr} of an extension. */
     public long pNext = -1;
 

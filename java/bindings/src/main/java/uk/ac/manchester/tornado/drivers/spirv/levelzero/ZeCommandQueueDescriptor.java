@@ -6,6 +6,7 @@ public final class ZeCommandQueueDescriptor extends LevelZeroDescriptor {
     public int mode;
     public long ordinal;
     public int priority;
+    public long ptrZeCommandDescriptor = -1;
 
     public native void materializeNative_ZeCommandQueueDescriptor();
 }

@@ -4,4 +4,6 @@ public final class ZeCommandQueueGroupProperties {
     public int flags;
     public int maxMemoryFillPatternSize;
     public int numQueues;
+    public long pNext = -1;
+    public int type;
 }

@@ -10,5 +10,7 @@ public final class ZeDeviceComputeProperties {
     public int maxSharedLocalMemory;
     public int maxTotalGroupSize;
     public int numSubGroupSizes;
+    public long pNext = -1;
     public int[] subGroupSizes;
+    public int type;
 }

@@ -9,4 +9,6 @@ public final class ZeDeviceImageProperties {
     public long maxReadImageArgs;
     public long maxSamplers;
     public long maxWriteImageArgs;
+    public long pNext = -1;
+    public int type;
 }

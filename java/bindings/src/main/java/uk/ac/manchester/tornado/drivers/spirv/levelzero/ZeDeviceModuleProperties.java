@@ -7,6 +7,8 @@ public final class ZeDeviceModuleProperties {
     public int fp64flags;
     public int maxArgumentsSize;
     public int[] nativeKernelSupported;
+    public long pNext = -1;
     public int printBufferSize;
     public int spirvVersionSupported;
+    public int stype;
 }

@@ -13,6 +13,7 @@ public final class ZeDeviceProperties {
     public int numSlices;
     public int numSubslicesPerSlice;
     public int numThreadsPerEU;
+    public long pNext = -1;
     public int physicalEUSimdWidth;
     public int stype;
     public int subdeviceId;

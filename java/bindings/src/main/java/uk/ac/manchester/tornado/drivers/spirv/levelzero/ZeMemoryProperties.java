@@ -5,5 +5,8 @@ public final class ZeMemoryProperties {
     public long maxBusWidth;
     public long maxClockRate;
     public String name;
+    public long pNext = -1;
+    public long ptrZeMemoryProperty = -1;
     public long totalSize;
+    public int type;
 }
