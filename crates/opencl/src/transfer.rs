@@ -111,6 +111,10 @@ impl Queue {
         let Transfer { buffer, host, .. } = *transfer;
         let region = transfer.region(Direction::Upload);
         let is_movable = host.address().is_none();
+        if !is_movable {
+            // The source may be copied at once: by us, and if it is small by NVIDIA's driver too.
+            command.wait_for_caller_memory()?;
+        }
         if !(1..=SMALL).contains(&region.size) || !(is_movable || command.may_snapshot()) {
             buffer.contents.stop_tracking();
             return self.move_without_snapshot(command, region, transfer);
@@ -155,12 +159,7 @@ impl Queue {
             };
         let lease = if stages { member.pinned.lease(self.context(), region.size) } else { None };
         match (lease, host.address()) {
-            (Some(lease), address) => {
-                if address.is_some() && region.direction == Direction::Upload {
-                    command.wait_for_caller_memory()?;
-                }
-                region.stage(command, lease, host)
-            }
+            (Some(lease), _) => region.stage(command, lease, host),
             // SAFETY: `HostBytes` keeps a fixed address valid until the transfer is complete.
             (None, Some(address)) => unsafe {
                 if transfer.blocking {

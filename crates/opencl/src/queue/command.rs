@@ -81,19 +81,16 @@ impl Command<'_> {
         self.literal
     }
 
-    /// Whether the caller's memory may be copied now, rather than when the command's turn comes.
+    /// Whether the queue may keep a copy of the caller's memory, and let go of the original.
     pub fn may_snapshot(&self) -> bool {
-        !self.literal && !self.caller_memory_may_change() && self.queue.has_room_for_snapshot()
-    }
-
-    fn caller_memory_may_change(&self) -> bool {
-        self.queue.state.lock().writes_caller_memory > self.queue.completed()
+        !self.literal && self.queue.has_room_for_snapshot()
     }
 
     /// Waits until nothing that this command follows can still write the caller's memory.
     pub fn wait_for_caller_memory(&self) -> Result<()> {
         self.waits.iter().try_for_each(|event| event.wait())?;
-        if self.caller_memory_may_change() { self.queue.drain() } else { Ok(()) }
+        let place = self.queue.state.lock().writes_caller_memory;
+        self.queue.wait_for(place)
     }
 
     /// Waits for all that this command follows, in place of a blocking step.
