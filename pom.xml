@@ -14,6 +14,7 @@
     <module>java/levelzero-tests</module>
     <module>java/replay</module>
     <module>java/test-kit</module>
+    <module>java/opencl-tests</module>
     <module>java/sdk-tools</module>
   </modules>
 
@@ -92,6 +93,8 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <tests.root>${root.dir}</tests.root>
+              <!-- Tests provoke errors by the hundred. Those that check the log do so in a child JVM. -->
+              <tornado.native.log>off</tornado.native.log>
             </systemPropertyVariables>
           </configuration>
         </plugin>

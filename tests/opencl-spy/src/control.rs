@@ -58,6 +58,11 @@ extern "system" fn Java_tornadonative_opencl_Spy_complain(_: *mut JNIEnv, _: jcl
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_tornadonative_opencl_Spy_namePlatformsNvidia(_: *mut JNIEnv, _: jclass) {
+    devices::name_platforms_nvidia();
+}
+
+#[unsafe(no_mangle)]
 extern "system" fn Java_tornadonative_opencl_Spy_holdNextKernel(_: *mut JNIEnv, _: jclass) {
     gate::hold_next_kernel();
 }

@@ -11,12 +11,15 @@ use crate::{SUCCESS, Status, Word, record, store};
 const DEVICE_NOT_FOUND: Status = -1;
 const INVALID_VALUE: Status = -30;
 const PLATFORM_VERSION: u32 = 0x0901;
+const PLATFORM_NAME: u32 = 0x0902;
 const DEVICE_PLATFORM: u32 = 0x1031;
 const DEVICE_TYPE_ALL: u64 = 0xFFFF_FFFF;
 const MOST_DEVICES: usize = 64;
 
 /// Its address is the handle of the platform without devices.
 static HAS_EMPTY_PLATFORM: AtomicBool = AtomicBool::new(false);
+
+static PLATFORMS_ARE_NVIDIA: AtomicBool = AtomicBool::new(false);
 
 /// A device's index within its platform, and a query.
 type Question = (usize, u32);
@@ -26,6 +29,10 @@ static ANSWERS: Mutex<BTreeMap<Question, Vec<u8>>> = Mutex::new(BTreeMap::new())
 
 pub fn add_empty_platform() {
     HAS_EMPTY_PLATFORM.store(true, Ordering::Relaxed);
+}
+
+pub fn name_platforms_nvidia() {
+    PLATFORMS_ARE_NVIDIA.store(true, Ordering::Relaxed);
 }
 
 pub fn set_answer(question: Question, answer: Vec<u8>) {
@@ -90,6 +97,9 @@ unsafe extern "C" fn clGetPlatformInfo(
         if platform == empty_platform() {
             let text = if query == PLATFORM_VERSION { c"OpenCL 1.2 empty" } else { c"Empty" };
             return reply(text.to_bytes_with_nul(), size, value, size_out);
+        }
+        if query == PLATFORM_NAME && PLATFORMS_ARE_NVIDIA.load(Ordering::Relaxed) {
+            return reply(c"NVIDIA CUDA".to_bytes_with_nul(), size, value, size_out);
         }
         real!(clGetPlatformInfo(
             platform => Word, query => u32, size => usize, value => *mut u8, size_out => *mut usize

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -16,7 +15,6 @@ import org.junit.jupiter.api.Test;
  * The JVM's log does not tell overloads apart, so all overloads of a method must be called in one JVM.
  */
 @Tag(Tags.ONCE)
-@Order(Integer.MAX_VALUE)
 public abstract class EveryNativeCalledCheck {
     private static final Map<String, Long> CALLED = new ConcurrentHashMap<>();
 
