@@ -34,6 +34,10 @@ public final class Main {
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
+        if (List.of(arguments).contains("--help")) {
+            System.out.println(Options.USAGE);
+            return;
+        }
         try {
             new Main(List.of(arguments)).run();
         } catch (IllegalArgumentException misuse) {
