@@ -101,11 +101,11 @@ class DriverFailureTest {
                     thrownBy(true, () -> read(rig.session.queue(), rig.buffer(1), 2)));
             OCLKernel.clSetKernelArg(add, 0, 2, new byte[2]);
             assertMentions(thrownBy(true, () -> launch(rig.session.queue(), add, 1)).getMessage(), "clSetKernelArg");
+            assertInstanceOf(OCLException.class, thrownBy(true, () -> rig.kernel("absent")));
 
-            assertThrows(OCLException.class, () -> rig.kernel("absent"));
             assertThrows(TornadoOutOfMemoryException.class, () -> rig.session.buffer(1L << 50));
         });
-        // TornadoVM turns this one into a notice without its message.
+        // TornadoVM may hide the message.
         assertMentions(output.logLines().toString(), "absent");
     }
 
