@@ -26,6 +26,7 @@ import tornadonative.testkit.Tags;
 import uk.ac.manchester.tornado.drivers.opencl.OCLContext;
 import uk.ac.manchester.tornado.drivers.opencl.exceptions.OCLException;
 import uk.ac.manchester.tornado.drivers.spirv.ocl.SPIRVOCLNativeDispatcher;
+import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
 /** Programs in SPIR-V, through the OpenCL backend's native and through the SPIR-V backend's dispatcher. */
 class SpirvTest {
@@ -86,8 +87,19 @@ class SpirvTest {
 
     @Test
     @Tag(Tags.ONCE)
+    void aWrongEntryNameThrowsSinceTornadoVmWouldDropTheKernelsNames() {
+        jvmWithSpirv().run(() -> {
+            Fixture spirv = new Fixture();
+            long program = spirv.program();
+            assertThrowsMentioning(IllegalStateException.class,
+                    () -> spirv.dispatcher.clCreateKernel_native(program, "absent", new int[1]), SpirvModule.KERNEL);
+        });
+    }
+
+    @Test
+    @Tag(Tags.ONCE)
     void otherFailuresComeAsAStatusAndAreLogged() {
-        ChildJvm.Output output = jvmWithSpirv().run(() -> {
+        ChildJvm.Output output = jvmWithSpirv().without(TornadoOptions.class).run(() -> {
             Fixture spirv = new Fixture();
             SPIRVOCLNativeDispatcher dispatcher = spirv.dispatcher;
             long context = spirv.session.context();
