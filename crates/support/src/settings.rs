@@ -23,6 +23,8 @@ pub struct Settings {
     /// Threads that share one large copy, the caller included.
     pub copy_threads: usize,
     pub staging: Staging,
+    /// Whether a thread of ours may make driver calls while Java prepares the next ones.
+    pub submit_thread: bool,
     pub log_level: LevelFilter,
     /// Where whole compiler logs are kept.
     pub log_dir: PathBuf,
@@ -91,10 +93,13 @@ impl Settings {
                 .unwrap_or(64 << 20),
             copy_threads: reader
                 .value("COPY_THREADS", "a number from 1 to 64", thread_count)
-                .unwrap_or_else(default_copy_threads),
+                .unwrap_or_else(|| cores().min(8)),
             staging: reader
                 .value("STAGING", "auto, always or never", staging)
                 .unwrap_or(Staging::Auto),
+            submit_thread: reader
+                .value("SUBMIT_THREAD", "on or off", switch)
+                .unwrap_or_else(|| cores() >= 4),
             log_level: reader
                 .value("LOG", "off, error, warn, info or debug", |text| text.parse().ok())
                 .unwrap_or(LevelFilter::Warn),
@@ -108,8 +113,8 @@ impl Settings {
     }
 }
 
-fn default_copy_threads() -> usize {
-    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8))
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get())
 }
 
 fn switch(text: &str) -> Option<bool> {
