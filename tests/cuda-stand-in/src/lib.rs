@@ -1,0 +1,23 @@
+//! A strict make-believe CUDA driver for machines without a GPU.
+//!
+//! Device memory holds real bytes, work runs only when something waits for it, and calls in the
+//! wrong context or against the rules of stream capture are refused. It runs no PTX: a few kernels
+//! are known by name (see [`kernels`]), and all others do nothing.
+//!
+//! `CUDA_STAND_IN_INIT_STATUS` makes `cuInit` fail with that status. Tests inject other faults and
+//! read the call counts through [`control`].
+//!
+//! Every export has the safety contract of the driver function of the same name.
+#![allow(non_snake_case, clippy::missing_safety_doc)]
+
+mod capture;
+mod control;
+mod devices;
+mod driver;
+mod kernels;
+mod memory;
+mod modules;
+mod nvtx;
+mod status;
+mod streams;
+mod work;

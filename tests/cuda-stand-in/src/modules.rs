@@ -1,0 +1,173 @@
+//! Modules and their functions. Of PTX, only the version and the entry points' headers are read.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, c_char};
+use std::slice;
+
+use crate::devices::{MAX_THREADS_PER_BLOCK, put_text};
+use crate::driver::{Driver, Handle, call_in_context, require_current};
+use crate::status::{
+    INVALID_HANDLE, INVALID_PTX, INVALID_VALUE, NOT_FOUND, Result, Status, UNSUPPORTED_PTX_VERSION,
+    put, require,
+};
+
+const NEWEST_PTX: f32 = 8.4;
+const ERROR_LOG: u32 = 5;
+const ERROR_LOG_CAPACITY: u32 = 6;
+const TARGET: u32 = 9;
+const COMPUTE_CAPABILITY: usize = 90;
+
+pub struct Module {
+    pub context: Handle,
+    functions: HashMap<String, Handle>,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub module: Handle,
+    pub name: String,
+    /// Each is taken to be 8 bytes wide.
+    pub parameter_count: usize,
+    pub max_threads: u32,
+}
+
+impl Driver {
+    fn module(&self, handle: Handle) -> Result<&Module> {
+        let module = self.modules.get(&handle).ok_or(INVALID_HANDLE)?;
+        require_current(module.context)?;
+        Ok(module)
+    }
+
+    pub fn function(&self, handle: Handle) -> Result<&Function> {
+        let function = self.functions.get(&handle).ok_or(INVALID_HANDLE)?;
+        self.module(function.module)?;
+        Ok(function)
+    }
+}
+
+fn word_after<'a>(text: &'a str, directive: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(directive)?;
+    rest.split([' ', ',', '\n']).find(|word| !word.is_empty())
+}
+
+/// The status and the log with which the compiler would reject this text, if it would.
+fn rejection(ptx: &str, target: Option<usize>) -> Option<(Status, String)> {
+    let version = word_after(ptx, ".version").and_then(|word| word.parse::<f32>().ok());
+    let balanced = ptx.matches('{').count() == ptx.matches('}').count();
+    match version {
+        Some(version) if version > NEWEST_PTX => {
+            let log = format!("stand-in: .version {version:.1} is above {NEWEST_PTX}");
+            Some((UNSUPPORTED_PTX_VERSION, log))
+        }
+        Some(_) if target.is_some_and(|target| target > COMPUTE_CAPABILITY) => {
+            Some((INVALID_VALUE, String::new()))
+        }
+        Some(_) if balanced => None,
+        _ => Some((INVALID_PTX, "stand-in: syntax error".to_owned())),
+    }
+}
+
+fn entry_points(ptx: &str, module: Handle) -> impl Iterator<Item = Function> {
+    ptx.split(".entry").skip(1).filter_map(move |entry| {
+        let (header, _body) = entry.split_once('{')?;
+        let (name, parameters) = header.split_once('(')?;
+        let limit = word_after(header, ".maxntid").and_then(|word| word.parse().ok());
+        Some(Function {
+            module,
+            name: name.trim().to_owned(),
+            parameter_count: parameters.matches(".param").count(),
+            max_threads: limit.unwrap_or(MAX_THREADS_PER_BLOCK),
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoadDataEx(
+    out: Option<&mut Handle>,
+    image: *const c_char,
+    count: u32,
+    options: *const u32,
+    values: *mut usize,
+) -> Status {
+    call_in_context("cuModuleLoadDataEx", |driver, context| {
+        require(!options.is_null() && !values.is_null(), INVALID_VALUE)?;
+        // SAFETY: the driver's callers pass NUL-terminated PTX, and `count` options and values.
+        let (ptx, options, values) = unsafe {
+            (
+                CStr::from_ptr(image).to_string_lossy(),
+                slice::from_raw_parts(options, count as usize),
+                slice::from_raw_parts(values, count as usize),
+            )
+        };
+        let value_of = |wanted| Some(values[options.iter().position(|id| *id == wanted)?]);
+        if let Some((status, text)) = rejection(&ptx, value_of(TARGET)) {
+            if let (Some(log), Some(capacity)) = (value_of(ERROR_LOG), value_of(ERROR_LOG_CAPACITY))
+            {
+                // SAFETY: these two options name a buffer and its size.
+                unsafe { put_text(log as *mut c_char, capacity, &text)? };
+            }
+            return Err(status);
+        }
+        let module = driver.new_handle();
+        let mut functions = HashMap::new();
+        for function in entry_points(&ptx, module) {
+            let handle = driver.new_handle();
+            functions.insert(function.name.clone(), handle);
+            driver.functions.insert(handle, function);
+        }
+        driver.modules.insert(module, Module { context, functions });
+        put(out, module)
+    })
+}
+
+/// Does not wait for queued launches, which then fault.
+#[unsafe(no_mangle)]
+extern "C" fn cuModuleUnload(module: Handle) -> Status {
+    call_in_context("cuModuleUnload", |driver, _| {
+        driver.module(module)?;
+        driver.modules.remove(&module);
+        driver.functions.retain(|_, entry| entry.module != module);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleGetFunction(
+    out: Option<&mut Handle>,
+    module: Handle,
+    name: *const c_char,
+) -> Status {
+    call_in_context("cuModuleGetFunction", |driver, _| {
+        // SAFETY: the driver's callers pass a NUL-terminated name.
+        let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
+        let function = driver.module(module)?.functions.get(&*name);
+        put(out, *function.ok_or(NOT_FOUND)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncGetAttribute(out: Option<&mut u32>, which: u32, function: Handle) -> Status {
+    call_in_context("cuFuncGetAttribute", |driver, _| {
+        let function = driver.function(function)?;
+        match which {
+            0 => put(out, function.max_threads),
+            1 => put(out, 0), // static shared memory
+            _ => Err(INVALID_VALUE),
+        }
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuOccupancyMaxPotentialBlockSize(
+    min_grid: Option<&mut u32>,
+    block: Option<&mut u32>,
+    function: Handle,
+    _shared_bytes_of_block: usize,
+    _shared_bytes: usize,
+    _limit: i32,
+) -> Status {
+    call_in_context("cuOccupancyMaxPotentialBlockSize", |driver, _| {
+        put(min_grid, 8)?;
+        put(block, driver.function(function)?.max_threads)
+    })
+}
