@@ -1,0 +1,25 @@
+//! The natives of TornadoVM's PTX backend. They translate for the `cuda` crate, and no more.
+//!
+//! Those that return a status in TornadoVM's own library return 0 here, or throw, except where
+//! Java acts on the status.
+
+mod context;
+mod device;
+mod event;
+mod graph;
+mod host_memory;
+mod module;
+mod power;
+mod selection;
+mod stream;
+mod transfer;
+mod wrapper;
+
+use bridge::Throws;
+
+bridge::export_on_load!();
+
+const SUCCESS: i64 = 0;
+
+/// For natives that TornadoVM calls while it executes a task graph.
+const IN_EXECUTION: Throws = Throws::UNCHECKED.past_recovery();

@@ -1,0 +1,92 @@
+//! `PTXStream`: streams, markers and launches.
+
+use bridge::{Array, Call, Receiver, Text, Throws, symbol};
+use cuda::{Shape, Stream};
+
+use crate::event::{self, EVENTS};
+use crate::wrapper::{Wrapped, Wrapper, Wrappers};
+use crate::{IN_EXECUTION, SUCCESS, module, selection};
+
+pub static STREAMS: Wrapped<Stream> = Wrapped::new("stream", 4);
+
+#[unsafe(export_name = symbol!("ptx_PTXStream_cuCreateStream"))]
+extern "system" fn create<'call>(call: Call<'call>, _: Receiver) -> Wrapper<'call> {
+    call.run(IN_EXECUTION, |java| STREAMS.insert(java, Stream::new(&selection::current(java)?)?))
+}
+
+#[unsafe(export_name = symbol!("ptx_PTXStream_cuDestroyStream"))]
+extern "system" fn destroy(call: Call, _: Receiver, stream: Wrapper) -> i64 {
+    call.run(Throws::UNCHECKED, |java| {
+        // While others can still find it: once it is gone, they take its work for ended.
+        if let Some(stream) = STREAMS.get_if_live(java, stream)? {
+            stream.close();
+        }
+        STREAMS.release(java, stream)
+    })
+}
+
+#[unsafe(export_name = symbol!("ptx_PTXStream_nvtxNameStream"))]
+extern "system" fn set_name(call: Call, _: Receiver, stream: Wrapper, name: Text) {
+    call.run(Throws::UNCHECKED, |java| {
+        STREAMS.get(java, stream)?.set_name(&java.c_string("the stream's name", name)?);
+        Ok(())
+    })
+}
+
+#[unsafe(export_name = symbol!("ptx_PTXStream_cuStreamSynchronize"))]
+extern "system" fn finish(call: Call, _: Receiver, stream: Wrapper) -> i64 {
+    call.run(IN_EXECUTION, |java| STREAMS.get(java, stream)?.finish().map(|()| SUCCESS))
+}
+
+#[unsafe(export_name = symbol!("ptx_PTXStream_cuEventCreateAndRecord"))]
+extern "system" fn marker<'call>(
+    call: Call<'call>,
+    _: Receiver,
+    timed: u8,
+    stream: Wrapper,
+) -> Wrappers<'call> {
+    call.run(IN_EXECUTION, |java| event::pair(java, STREAMS.get(java, stream)?.marker(timed != 0)?))
+}
+
+#[unsafe(export_name = symbol!("ptx_PTXStream_cuRecordEventOnStream"))]
+extern "system" fn record<'call>(
+    call: Call<'call>,
+    _: Receiver,
+    stream: Wrapper,
+) -> Wrapper<'call> {
+    call.run(IN_EXECUTION, |java| {
+        EVENTS.insert(java, STREAMS.get(java, stream)?.marker(false)?.after)
+    })
+}
+
+#[unsafe(export_name = symbol!("ptx_PTXStream_cuStreamWaitEventOnStream"))]
+extern "system" fn wait_for(call: Call, _: Receiver, stream: Wrapper, event: Wrapper) {
+    event::make_stream_wait(call, stream, event);
+}
+
+#[unsafe(export_name = symbol!("ptx_PTXStream_cuLaunchKernel"))]
+extern "system" fn launch<'call>(
+    call: Call<'call>,
+    _: Receiver,
+    module: Wrapper,
+    name: Text,
+    grid_x: i32,
+    grid_y: i32,
+    grid_z: i32,
+    block_x: i32,
+    block_y: i32,
+    block_z: i32,
+    shared_bytes: i64,
+    stream: Wrapper,
+    arguments: Array<u8>,
+) -> Wrappers<'call> {
+    call.run(IN_EXECUTION, |java| {
+        let span = STREAMS.get(java, stream)?.launch(
+            module::kernel(java, module, name),
+            Shape::new([grid_x, grid_y, grid_z], [block_x, block_y, block_z], shared_bytes),
+            arguments.to_vec(java, "the kernel's argument buffer"),
+            java.wants_timing()?,
+        )?;
+        event::pair(java, span)
+    })
+}
