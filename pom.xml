@@ -15,6 +15,7 @@
     <module>java/replay</module>
     <module>java/test-kit</module>
     <module>java/opencl-tests</module>
+    <module>java/ptx-tests</module>
     <module>java/sdk-tools</module>
   </modules>
 

@@ -1,0 +1,52 @@
+package tornadonative.ptx;
+
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Watches and steers the stand-in driver. */
+final class StandIn {
+    static {
+        System.load(Driver.standIn().toString());
+    }
+
+    private StandIn() {
+    }
+
+    /** Makes the next call of a driver function give this status. */
+    static native void failNext(String function, int status);
+
+    /** What NVTX has been told since the last call, one item a line. */
+    static native String takeAnnotations();
+
+    private static native String counts();
+
+    /** How many objects of each kind the driver holds. */
+    static Map<String, Long> live() {
+        return counts(true);
+    }
+
+    static long callsSoFar(String function) {
+        return counts(false).getOrDefault(function, 0L);
+    }
+
+    /** How many threads have launched a kernel. */
+    static native int launchingThreads();
+
+    /** The driver calls that {@code work} makes, by function. */
+    static Map<String, Long> callsOf(Runnable work) {
+        Map<String, Long> before = counts(false);
+        work.run();
+        Map<String, Long> calls = counts(false);
+        before.forEach((function, count) -> calls.merge(function, -count, Long::sum));
+        calls.values().removeIf(count -> count == 0);
+        return calls;
+    }
+
+    private static Map<String, Long> counts(boolean ofObjects) {
+        Map<String, Long> counts = new TreeMap<>();
+        counts().lines().filter(line -> line.startsWith("live ") == ofObjects)
+                .map(line -> line.replace("live ", "").split("="))
+                .forEach(cells -> counts.put(cells[0], Long.parseLong(cells[1])));
+        return counts;
+    }
+}
