@@ -4,7 +4,8 @@ import java.util.Locale;
 
 /** A library that can be replayed, and the other binding that makes the same calls beside it. */
 enum Library {
-    OPENCL(OpenClNatives::new, "JOCL", Jocl::new);
+    OPENCL(OpenClNatives::new, "JOCL", Jocl::new),
+    PTX(PtxNatives::new, "JCuda", Jcuda::new);
 
     /** Opens a device: the natives by part of its name, the peer by the whole name that the natives gave. */
     @FunctionalInterface

@@ -84,6 +84,7 @@ public final class Main {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
                 "-Xmx" + memoryMib + "m",
                 "-Djava.library.path=" + column.libraryPath(),
                 "-cp", System.getProperty("java.class.path"),

@@ -12,7 +12,7 @@ import java.util.Objects;
 record Options(Library library, String device, int rounds, int millis, int copyMib, Path original) {
     static final String USAGE = """
             usage: scripts/replay-benchmark [OPTION VALUE]...
-              --library NAME   the library to replay (opencl)
+              --library NAME   opencl or ptx (opencl)
               --device TEXT    part of a device's name (a GPU, if there is one)
               --rounds N       JVMs for each column, taking turns (3)
               --millis N       time to measure each workload in each JVM, after as long a warm-up (500)
