@@ -7,7 +7,7 @@ import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** Ten tasks on 256 floats that stay on the device, with one array out. */
-final class Chain implements Workload {
+class Chain implements Workload {
     private static final int SIZE = 256;
     private static final int TASKS = 10;
     /** Values wrap here, well within the integers that a float holds exactly. */

@@ -31,6 +31,7 @@ public final class Measure {
         return switch (name) {
             case "round-trip" -> new RoundTrip();
             case "chain" -> new Chain();
+            case "graph-chain" -> new GraphChain();
             case "varied-chain" -> new VariedChain();
             case "heap-upload" -> new Copy(true, true);
             case "heap-download" -> new Copy(false, true);

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -39,7 +40,8 @@ public final class BenchmarkCommand implements Callable<Integer> {
     private Programs programs;
 
     @Option(names = "--workloads", paramLabel = "NAME", split = ",", description = "Default: all of round-trip, chain,"
-            + " varied-chain, heap-upload, heap-download, off-heap-upload, off-heap-download, start.")
+            + " varied-chain, heap-upload, heap-download, off-heap-upload, off-heap-download, start."
+            + " For PTX from TornadoVM 4.0 there is also graph-chain.")
     private List<String> workloadNames;
 
     @Option(names = "--quick", description = "One round at an effort of 0.6.")
@@ -87,7 +89,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
     }
 
     private void applyDefaults() {
-        workloads = workloadNames == null ? List.of(Workload.values())
+        workloads = workloadNames == null ? List.copyOf(EnumSet.complementOf(EnumSet.of(Workload.GRAPH_CHAIN)))
                 : workloadNames.stream().map(Workload::named).distinct().toList();
         if (rounds == null) {
             rounds = quick ? QUICK_ROUNDS : FULL_ROUNDS;

@@ -7,7 +7,7 @@ import tornadonative.sdk.ToolException;
 
 /** What can be measured. The programs in src/programs/benchmark know these by the same names. */
 enum Workload {
-    ROUND_TRIP, CHAIN, VARIED_CHAIN, HEAP_UPLOAD, HEAP_DOWNLOAD, OFF_HEAP_UPLOAD, OFF_HEAP_DOWNLOAD, START;
+    ROUND_TRIP, CHAIN, VARIED_CHAIN, GRAPH_CHAIN, HEAP_UPLOAD, HEAP_DOWNLOAD, OFF_HEAP_UPLOAD, OFF_HEAP_DOWNLOAD, START;
 
     private static final double COPY_BYTES = 256 << 20;
 
@@ -19,7 +19,7 @@ enum Workload {
     /** A time, in the unit that suits this workload. */
     String format(double nanos) {
         return switch (this) {
-            case ROUND_TRIP, CHAIN, VARIED_CHAIN -> String.format(Locale.ROOT, "%.1f us", nanos / 1e3);
+            case ROUND_TRIP, CHAIN, VARIED_CHAIN, GRAPH_CHAIN -> String.format(Locale.ROOT, "%.1f us", nanos / 1e3);
             case START -> String.format(Locale.ROOT, "%.3f s", nanos / 1e9);
             default -> String.format(Locale.ROOT, "%.1f GB/s", COPY_BYTES / nanos);
         };
