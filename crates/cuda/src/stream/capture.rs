@@ -36,6 +36,10 @@ impl Capture {
 }
 
 impl Stream {
+    pub(super) fn is_capturing(&self) -> bool {
+        self.capture.read().is_some()
+    }
+
     /// Waits for earlier work first: Java waits for its events during the capture, when the
     /// driver would no longer allow it.
     pub fn begin_capture(self: &Arc<Self>) -> Result<()> {

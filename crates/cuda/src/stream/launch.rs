@@ -58,7 +58,7 @@ impl Stream {
                 return self.operate(Marks::new(timed), |_| Ok(()));
             }
             launch.check(self)?;
-            launch.resolve_context_blocks(self.capture.read().is_some())?;
+            launch.resolve_context_blocks(self.is_capturing())?;
             self.operate(Marks::new(timed), |operation| launch.queue(operation))
         });
         launched.inspect_err(|error| {

@@ -120,7 +120,7 @@ impl Stream {
             match &ticket.0 {
                 Place::Queued { stream, .. } if stream.as_ptr() == Arc::as_ptr(self) => Ok(()),
                 // A graph cannot depend on work outside it, so that work has to end first.
-                Place::Queued { .. } if self.capture.read().is_some() => ticket.wait(),
+                Place::Queued { .. } if self.is_capturing() => ticket.wait(),
                 Place::Queued { .. } => {
                     let Some((source, proof)) = ticket.pending()? else { return Ok(()) };
                     source.is_awaited.store(true, Relaxed);

@@ -125,7 +125,7 @@ impl Stream {
         source: &dyn HostBytes,
     ) -> Result<Option<Contents>> {
         let fills_block = target.allocation.block.is_some() && source.size() == BLOCK_SIZE;
-        if !fills_block || self.capture.read().is_some() {
+        if !fills_block || self.is_capturing() {
             return Ok(None);
         }
         if matches!(self.route(source)?, Route::Pinned(_, range) if range.receives.load(Relaxed)) {
