@@ -177,6 +177,10 @@ impl Kernel {
         Ok(block)
     }
 
+    pub(crate) fn required_block(&self) -> Option<[u32; 3]> {
+        self.module.entries.iter().find(|entry| *entry.name == *self.function.name)?.required_block
+    }
+
     pub(crate) fn property(&self, attribute: CUfunction_attribute) -> Option<u32> {
         let (mut value, raw) = (0, self.function.raw());
         // SAFETY: the output is valid, and the function is alive.

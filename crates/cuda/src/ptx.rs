@@ -16,6 +16,8 @@ pub(crate) struct Entry {
     pub name: String,
     /// Empty unless every parameter fills one 8-byte slot.
     pub parameters: Vec<Usage>,
+    /// The sizes after `.reqntid`, which are the only block that it can be launched with.
+    pub required_block: Option<[u32; 3]>,
 }
 
 pub(crate) fn entries(image: &[u8]) -> Vec<Entry> {
@@ -51,7 +53,14 @@ fn entry(tokens: &mut Tokens<'_>) -> Option<Entry> {
     });
     let body: Vec<_> = body.collect();
     let parameters = slot_names(&header).map(|names| usages(&names, &body)).unwrap_or_default();
-    Some(Entry { name, parameters })
+    Some(Entry { name, parameters, required_block: required_block(&header) })
+}
+
+fn required_block(header: &[&str]) -> Option<[u32; 3]> {
+    let after = header.split(|token| *token == ".reqntid").nth(1)?;
+    let mut sizes =
+        after.iter().filter(|token| **token != ",").map_while(|it| it.parse().ok()).fuse();
+    Some([sizes.next()?, sizes.next().unwrap_or(1), sizes.next().unwrap_or(1)])
 }
 
 fn slot_names<'a>(header: &[&'a str]) -> Option<Vec<&'a str>> {
@@ -178,6 +187,13 @@ mod tests {
         for other in [".param .u32 u64", ".param .b64 b[2]", ".param .align 16 .u64 b"] {
             assert_eq!(parameters(&format!(".param .u64 a, {other}"), ""), [], "{other}");
         }
+    }
+
+    #[test]
+    fn a_required_block_has_three_sizes() {
+        let text = b".entry a() .reqntid 8, 4 .maxnreg 32 {} .entry b() .maxntid 8 {}";
+        let blocks: Vec<_> = entries(text).iter().map(|entry| entry.required_block).collect();
+        assert_eq!(blocks, [Some([8, 4, 1]), None]);
     }
 
     #[test]

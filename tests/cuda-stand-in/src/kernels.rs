@@ -104,6 +104,7 @@ unsafe extern "C" fn cuLaunchKernel(
         require(shape_fits && separate_arguments == 0, INVALID_VALUE)?;
         let threads = block_x * block_y * block_z;
         require(threads <= function.max_threads, INVALID_VALUE)?;
+        require(function.required_threads.is_none_or(|it| block == [it, 1, 1]), INVALID_VALUE)?;
         require(shared_bytes <= MAX_SHARED_BYTES, INVALID_VALUE)?;
         let Some(&[BUFFER_POINTER, buffer, BUFFER_SIZE, size, 0]) = extra else {
             return Err(INVALID_VALUE);

@@ -29,6 +29,8 @@ pub struct Function {
     /// Each is taken to be 8 bytes wide.
     pub parameter_count: usize,
     pub max_threads: u32,
+    /// Only one-dimensional blocks can be required.
+    pub required_threads: Option<u32>,
 }
 
 impl Driver {
@@ -71,12 +73,13 @@ fn entry_points(ptx: &str, module: Handle) -> impl Iterator<Item = Function> {
     ptx.split(".entry").skip(1).filter_map(move |entry| {
         let (header, _body) = entry.split_once('{')?;
         let (name, parameters) = header.split_once('(')?;
-        let limit = word_after(header, ".maxntid").and_then(|word| word.parse().ok());
+        let number_after = |directive| word_after(header, directive)?.parse().ok();
         Some(Function {
             module,
             name: name.trim().to_owned(),
             parameter_count: parameters.matches(".param").count(),
-            max_threads: limit.unwrap_or(MAX_THREADS_PER_BLOCK),
+            max_threads: number_after(".maxntid").unwrap_or(MAX_THREADS_PER_BLOCK),
+            required_threads: number_after(".reqntid"),
         })
     })
 }

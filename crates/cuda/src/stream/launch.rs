@@ -184,6 +184,9 @@ fn exceeded_limit(kernel: &Kernel, Shape { grid, block, shared_bytes }: Shape) -
     use CUdevice_attribute::*;
     use CUfunction_attribute::*;
 
+    if let Some(required) = kernel.required_block().filter(|required| *required != block) {
+        return Some(format!("this kernel requires the block {required:?}"));
+    }
     let device = kernel.module.context.device;
     let sizes = [
         (grid[0], "blocks in X", CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),

@@ -53,6 +53,8 @@ class LaunchTest {
                 () -> describe(rig.stream(), rig.data(0), one, one, 1 << 20), "1048576 shared bytes", "of 49152");
         assertThrowsMentioning(IllegalStateException.class,
                 () -> rig.launch(rig.stream(), "small_blocks_only", 128, rig.block), "128 threads", "limit of 64");
+        assertThrowsMentioning(IllegalStateException.class,
+                () -> rig.launch(rig.stream(), "blocks_of_64", 8, rig.block), "block [8, 1, 1]", "block [64, 1, 1]");
         assertThrowsMentioning(IllegalArgumentException.class,
                 () -> describe(rig.stream(), rig.data(0), new int[] {-1, 1, 1}, one, 0), "[-1, 1, 1]");
     }
