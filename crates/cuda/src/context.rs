@@ -7,19 +7,20 @@ use std::sync::atomic::AtomicUsize;
 use cudarc::driver::sys::{CUctx_flags, CUctx_st};
 use once_cell::sync::OnceCell;
 use support::staging::Pool;
+use support::submitter::Submitter;
 use support::{Error, Result};
 
 use crate::Device;
 use crate::api::{Raw, call, is_kernel_fault, log_failed_release};
 use crate::context_block::ConstantBlocks;
 use crate::pinned::Slab;
-use crate::stream::{self, Submitter};
+use crate::stream::{self, Stream};
 
 pub struct Context {
     pub(crate) device: Device,
     /// Bytes of device memory that callers hold.
     pub(crate) held: AtomicUsize,
-    pub(crate) submitter: Submitter,
+    pub(crate) submitter: Submitter<Stream>,
     lost: OnceCell<Error>,
     // These two release their memory when dropped, so they must come before `owner`.
     pub(crate) staging: Pool<Slab>,
@@ -37,7 +38,7 @@ impl Context {
         Ok(Arc::new(Self {
             device,
             held: AtomicUsize::new(0),
-            submitter: Submitter::default(),
+            submitter: Submitter::new(false),
             lost: OnceCell::new(),
             staging: Pool::new(device.budget()),
             constants: ConstantBlocks::default(),

@@ -42,7 +42,7 @@ pub struct Module {
     functions: Mutex<HashMap<Arc<str>, Arc<Function>>>,
 }
 
-pub(crate) struct Function {
+pub struct Function {
     raw: Raw<CUfunc_st>,
     pub name: Arc<str>,
     /// Empty if unknown.

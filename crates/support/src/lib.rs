@@ -9,5 +9,6 @@ pub mod logging;
 pub mod settings;
 pub mod signals;
 pub mod staging;
+pub mod submitter;
 
 pub use error::{Error, ErrorKind, Result, checked_range, non_negative};

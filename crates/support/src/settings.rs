@@ -23,8 +23,9 @@ pub struct Settings {
     /// Threads that share one large copy, the caller included.
     pub copy_threads: usize,
     pub staging: Staging,
-    /// Whether a thread of ours may make driver calls while Java prepares the next ones.
-    pub submit_thread: bool,
+    /// Whether a thread of ours may make driver calls while Java prepares the next ones. If
+    /// unset, the device and the number of cores decide.
+    pub submit_thread: Option<bool>,
     pub log_level: LevelFilter,
     /// Where whole compiler logs are kept.
     pub log_dir: PathBuf,
@@ -97,9 +98,7 @@ impl Settings {
             staging: reader
                 .value("STAGING", "auto, always or never", staging)
                 .unwrap_or(Staging::Auto),
-            submit_thread: reader
-                .value("SUBMIT_THREAD", "on or off", switch)
-                .unwrap_or_else(|| cores() >= 4),
+            submit_thread: reader.value("SUBMIT_THREAD", "on or off", switch),
             log_level: reader
                 .value("LOG", "off, error, warn, info or debug", |text| text.parse().ok())
                 .unwrap_or(LevelFilter::Warn),
@@ -113,7 +112,7 @@ impl Settings {
     }
 }
 
-fn cores() -> usize {
+pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, |cores| cores.get())
 }
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use cudarc::driver::sys::CUstreamCaptureMode;
 use parking_lot::Mutex;
+use support::submitter::Backlogged;
 use support::{Error, Result};
 
 use super::{Stream, Ticket};

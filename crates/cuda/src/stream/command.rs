@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use cudarc::driver::sys::CUstream;
 use support::failure::{Culprit, Taint};
+use support::submitter::{Backlog, Backlogged};
 use support::{Error, Result};
 
-use super::Shape;
+use super::{Shape, Stream};
 use crate::api::call;
 use crate::memory::Region;
 use crate::module::Function;
@@ -22,7 +23,7 @@ const END_OF_EXTRAS: usize = 0;
 pub(super) type Outputs = Vec<(Arc<Taint>, usize)>;
 
 /// It owns no driver object: their owners wait for the backlog before they release them.
-pub(super) enum Command {
+pub enum Command {
     Upload { to: u64, from: usize, bytes: Range<usize>, taint: Arc<Taint> },
     Download { to: usize, from: u64, size: usize },
     Launch { function: Arc<Function>, shape: Shape, arguments: Vec<u8>, outputs: Outputs },
@@ -30,7 +31,7 @@ pub(super) enum Command {
 
 impl Command {
     /// Fills the `size` bytes that start `at` bytes into `region`.
-    pub fn upload(region: &Region, at: usize, from: *const u8, size: usize) -> Self {
+    pub(super) fn upload(region: &Region, at: usize, from: *const u8, size: usize) -> Self {
         let start = region.bytes.start + at;
         Self::Upload {
             to: region.address() + at as u64,
@@ -40,7 +41,7 @@ impl Command {
         }
     }
 
-    pub fn download(region: &Region, at: usize, to: *mut u8, size: usize) -> Self {
+    pub(super) fn download(region: &Region, at: usize, to: *mut u8, size: usize) -> Self {
         Self::Download { to: to as usize, from: region.address() + at as u64, size }
     }
 
@@ -102,6 +103,21 @@ impl Command {
             Self::Launch { outputs, .. } => {
                 outputs.iter().for_each(|(taint, size)| taint.mark(0..*size, cause, Some(culprit)));
             }
+        }
+    }
+}
+
+impl Backlogged for Stream {
+    type Command = Command;
+
+    fn backlog(&self) -> &Backlog<Command> {
+        &self.backlog
+    }
+
+    unsafe fn issue_deferred(&self, command: Command) {
+        // SAFETY: the stream is alive, and whoever handed the command over vouched for the rest.
+        if let Err(error) = self.attempt(|| unsafe { command.issue(self.raw.get()) }) {
+            command.spoil(&error, &self.culprit);
         }
     }
 }

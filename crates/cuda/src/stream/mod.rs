@@ -8,7 +8,6 @@ mod command;
 mod launch;
 mod progress;
 mod staged;
-mod submitter;
 mod ticket;
 mod transfer;
 
@@ -20,14 +19,13 @@ use std::sync::{Arc, Weak};
 use cudarc::driver::sys::{CUstream_flags, CUstream_st};
 use parking_lot::{Mutex, RwLock};
 use support::failure::{Culprit, Sticky};
+use support::submitter::{Backlog, Backlogged};
 use support::{Result, settings};
 
 use self::capture::Capture;
 use self::command::Command;
 pub use self::launch::Shape;
 use self::progress::Progress;
-use self::submitter::Backlog;
-pub(crate) use self::submitter::Submitter;
 pub use self::ticket::{Span, Ticket};
 pub use self::transfer::{Completion, Transfer};
 use crate::api::{Raw, call, log_failed_release};
@@ -40,7 +38,7 @@ pub struct Stream {
     raw: Raw<CUstream_st>,
     context: Arc<Context>,
     progress: Progress,
-    backlog: Backlog,
+    backlog: Backlog<Command>,
     failure: Sticky,
     /// Buffers that this stream's failures spoiled stay unusable for as long as it lives.
     culprit: Culprit,
@@ -196,7 +194,8 @@ impl Operation<'_> {
     /// As for [`Command::issue`].
     unsafe fn issue_soon(&self, command: Command) -> Result<()> {
         let submitter = &self.stream.context.submitter;
-        if self.gets_event || !submitter.is_ready() {
+        // A profiler must see each call on the thread whose range it belongs to.
+        if self.gets_event || nvtx::is_attached() || !submitter.is_ready() {
             // SAFETY: passed on to the caller.
             return unsafe { self.issue(&command) };
         }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 
 use once_cell::sync::OnceCell;
 use support::Result;
+use support::submitter::Backlogged;
 
 use super::Stream;
 use super::capture::Capture;

@@ -12,64 +12,72 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use support::settings;
 
-use super::{Command, Stream};
-use crate::nvtx;
+use crate::settings;
 
 /// The thread sleeps after this long without work.
 const PATIENCE: Duration = Duration::from_micros(200);
 /// It is woken after this many commands with shorter gaps than that.
 const BURST: u32 = 16;
 const LONGEST_BACKLOG: usize = 256;
+const FEWEST_CORES: usize = 4;
 
 /// Commands of one stream that the driver has yet to be given.
-#[derive(Default)]
-pub(super) struct Backlog {
-    commands: Mutex<VecDeque<Command>>,
+pub struct Backlog<C> {
+    commands: Mutex<VecDeque<C>>,
     /// Counts the command that is being issued too.
     length: AtomicUsize,
     issuer: Mutex<()>,
 }
 
-impl Stream {
-    /// Returns once the driver has been given every command so far. A failure sticks.
-    pub(super) fn drain_backlog(&self) {
-        while self.backlog.length.load(Acquire) > 0 {
-            if !self.try_to_issue_backlog() {
-                thread::yield_now();
-            }
-        }
+impl<C> Default for Backlog<C> {
+    fn default() -> Self {
+        Self { commands: Mutex::default(), length: AtomicUsize::new(0), issuer: Mutex::default() }
     }
+}
 
-    /// False if another thread is at it.
-    fn try_to_issue_backlog(&self) -> bool {
-        let Some(_issuer) = self.backlog.issuer.try_lock() else { return false };
-        let next = || self.backlog.commands.lock().pop_front();
-        while let Some(command) = next() {
-            // SAFETY: the stream is alive, and the caller of `hand_over` vouched for the rest.
-            if let Err(error) = self.attempt(|| unsafe { command.issue(self.raw.get()) }) {
-                command.spoil(&error, &self.culprit);
+/// An in-order queue or stream whose commands any thread can give to the driver.
+pub trait Backlogged: Send + Sync + 'static {
+    type Command;
+
+    fn backlog(&self) -> &Backlog<Self::Command>;
+
+    /// Nobody is there to hear of a failure, so it must stick.
+    ///
+    /// # Safety
+    /// `command` must come from this stream's backlog.
+    unsafe fn issue_deferred(&self, command: Self::Command);
+
+    /// Returns once the driver has been given every command so far.
+    fn drain_backlog(&self) {
+        let backlog = self.backlog();
+        while backlog.length.load(Acquire) > 0 {
+            let Some(_issuer) = backlog.issuer.try_lock() else {
+                thread::yield_now();
+                continue;
+            };
+            let next = || backlog.commands.lock().pop_front();
+            while let Some(command) = next() {
+                // SAFETY: it has just left the backlog.
+                unsafe { self.issue_deferred(command) };
+                backlog.length.fetch_sub(1, Release);
             }
-            self.backlog.length.fetch_sub(1, Release);
         }
-        true
     }
 }
 
 /// A context's submitting thread.
-#[derive(Default)]
-pub(crate) struct Submitter {
-    shared: Arc<Shared>,
+pub struct Submitter<S> {
+    shared: Arc<Shared<S>>,
     waker: Mutex<Waker>,
+    enabled: bool,
 }
 
-#[derive(Default)]
-struct Shared {
+struct Shared<S> {
     awake: AtomicBool,
     stopped: AtomicBool,
     has_work: AtomicBool,
-    streams: Mutex<Vec<Weak<Stream>>>,
+    streams: Mutex<Vec<Weak<S>>>,
 }
 
 #[derive(Default)]
@@ -79,14 +87,31 @@ struct Waker {
     burst: u32,
 }
 
-impl Submitter {
+impl<S: Backlogged> Submitter<S> {
+    /// Unless a setting says otherwise, there is no thread for a device whose kernels would
+    /// compete with it for cores.
+    pub fn new(kernels_run_on_host: bool) -> Self {
+        let settings = settings::get();
+        let has_spare_core = !kernels_run_on_host && settings::cores() >= FEWEST_CORES;
+        let shared = Shared {
+            awake: false.into(),
+            stopped: false.into(),
+            has_work: false.into(),
+            streams: Mutex::default(),
+        };
+        Self {
+            shared: Arc::new(shared),
+            waker: Mutex::default(),
+            enabled: settings.fast_path && settings.submit_thread.unwrap_or(has_spare_core),
+        }
+    }
+
     /// Whether the thread would take a command at once. Asking often enough wakes it.
-    pub(super) fn is_ready(&self) -> bool {
+    pub fn is_ready(&self) -> bool {
         if self.shared.awake.load(Relaxed) {
             return true;
         }
-        // A profiler must see each call on the thread whose range it belongs to.
-        if settings::get().submit_thread && !nvtx::is_attached() {
+        if self.enabled {
             self.wake_on_burst();
         }
         false
@@ -113,11 +138,11 @@ impl Submitter {
     /// Adds `command` to the stream's backlog.
     ///
     /// # Safety
-    /// As for [`Command::issue`], apart from the context.
-    pub(super) unsafe fn hand_over(&self, stream: &Arc<Stream>, command: Command) {
-        let mut commands = stream.backlog.commands.lock();
+    /// Whatever `command` points to must stay valid until the command has ended.
+    pub unsafe fn hand_over(&self, stream: &Arc<S>, command: S::Command) {
+        let mut commands = stream.backlog().commands.lock();
         let is_first = commands.is_empty();
-        let length = stream.backlog.length.fetch_add(1, AcqRel);
+        let length = stream.backlog().length.fetch_add(1, AcqRel);
         commands.push_back(command);
         drop(commands);
         if is_first {
@@ -132,7 +157,7 @@ impl Submitter {
     }
 
     /// Ends the thread for good. Callers issue their own commands from then on.
-    pub(crate) fn stop(&self) {
+    pub fn stop(&self) {
         let mut waker = self.waker.lock();
         self.shared.stopped.store(true, Release);
         let running = waker.thread.take();
@@ -147,7 +172,7 @@ impl Submitter {
     }
 }
 
-impl Shared {
+impl<S: Backlogged> Shared<S> {
     fn run(&self) {
         let mut streams = Vec::new();
         while !self.stopped.load(Acquire) {
@@ -169,7 +194,7 @@ impl Shared {
     }
 
     /// Issues the backlogs that were handed over, if any. `streams` is spare room for their list.
-    fn serve(&self, streams: &mut Vec<Weak<Stream>>) -> bool {
+    fn serve(&self, streams: &mut Vec<Weak<S>>) -> bool {
         if !self.has_work.load(Relaxed) {
             return false;
         }
