@@ -46,7 +46,7 @@ pub struct Function {
     raw: Raw<CUfunc_st>,
     pub name: Arc<str>,
     /// Empty if unknown.
-    pub parameters: Vec<Usage>,
+    pub(crate) parameters: Vec<Usage>,
     /// Shapes and argument sizes with which the driver has launched it, the latest last.
     accepted: Mutex<Vec<(Shape, usize)>>,
 }
@@ -195,7 +195,7 @@ impl Function {
         self.raw.get()
     }
 
-    pub fn usage(&self, slot: usize) -> Usage {
+    pub(crate) fn usage(&self, slot: usize) -> Usage {
         self.parameters.get(slot).copied().unwrap_or(Usage::Any)
     }
 
