@@ -9,6 +9,8 @@ use support::{Error, ErrorKind, Result, checked_range, non_negative};
 
 use crate::{Java, Object};
 
+const TRANSFERRED: &str = "the Java array";
+
 /// The element of a primitive array.
 pub trait Element: Copy + Default {
     /// # Safety
@@ -143,12 +145,29 @@ impl<'call, T: Element> Array<'call, T> {
         offset: i64,
         size: i64,
     ) -> Result<ArrayBytes<'a>> {
-        const WHAT: &str = "the Java array";
-        let capacity = self.length(java, WHAT)? * size_of::<T>();
+        let capacity = self.length(java, TRANSFERRED)? * size_of::<T>();
         let offset = non_negative("the host offset", offset)?;
         let size = non_negative("the transfer size", size)?;
-        checked_range(WHAT, offset, size, capacity)?;
+        checked_range(TRANSFERRED, offset, size, capacity)?;
         Ok(ArrayBytes { java, array: self.object, offset, size })
+    }
+
+    /// Like [`Self::bytes`], for an upload. Before 5.0, TornadoVM gives a batch's last, shorter
+    /// chunk the size of a whole one, and uses only what lies within the array.
+    pub fn source_bytes<'a>(
+        self,
+        java: &'a Java<'call>,
+        offset: i64,
+        size: i64,
+    ) -> Result<ArrayBytes<'a>> {
+        self.bytes(java, offset, size).or_else(|refusal| {
+            let capacity = (self.length(java, TRANSFERRED)? * size_of::<T>()) as i64;
+            let is_last_chunk = 0 < size && size <= offset && offset < capacity;
+            if is_last_chunk && java.is_tornado() {
+                return self.bytes(java, offset, capacity - offset);
+            }
+            Err(refusal)
+        })
     }
 }
 
