@@ -13,7 +13,8 @@ import java.util.function.Supplier;
 public final class Main {
     private static final Map<String, Supplier<Demo>> DEMOS = Map.of(
             "levelzero", LevelZeroDemo::new,
-            "opencl", OpenClDemo::new);
+            "opencl", OpenClDemo::new,
+            "ptx", PtxDemo::new);
 
     private static final int SIZE = 512;
     /** NVML averages over about a second, so the device is kept busy for longer than that. */
