@@ -1,9 +1,12 @@
 //! `memcpy` on several threads. One core moves a fraction of what a GPU's link can take.
 
-use std::ptr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+use std::{ptr, thread};
 
 use once_cell::sync::Lazy;
+use parking_lot::Mutex;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::settings;
@@ -12,38 +15,79 @@ use crate::settings;
 const PIECE: usize = 128 << 10;
 /// Below this much each, waking a thread costs more than it saves.
 const BYTES_PER_THREAD: usize = 512 << 10;
+/// A staged transfer is many copies in quick succession, and waking a thread takes about as long
+/// as one of them. So a helper looks out for the next copy this long before it sleeps.
+const LINGER: Duration = Duration::from_micros(200);
 
-static HELPERS: Lazy<Option<ThreadPool>> = Lazy::new(|| {
-    ThreadPoolBuilder::new()
+static CREW: Lazy<Option<Crew>> = Lazy::new(|| {
+    let threads = ThreadPoolBuilder::new()
         .num_threads(settings::get().copy_threads - 1)
         .thread_name(|index| format!("tornado-copy-{index}"))
         .build()
         .inspect_err(|reason| log::warn!("copying on one thread: {reason}"))
-        .ok()
+        .ok()?;
+    Some(Crew { threads, latest: Mutex::new(None), posted: 0.into(), awake: 0.into() })
 });
 
 struct Job {
     from: *const u8,
     to: *mut u8,
     length: usize,
-    next: AtomicUsize,
+    claimed: AtomicUsize,
+    copied: AtomicUsize,
 }
 
-// SAFETY: `next` gives each piece of the two regions to exactly one thread.
+// SAFETY: `claimed` gives each piece of the two regions to exactly one thread.
 unsafe impl Sync for Job {}
+// SAFETY: as above.
+unsafe impl Send for Job {}
 
 impl Job {
-    /// # Safety
-    /// As for [`copy`].
-    unsafe fn work(&self) {
+    /// Copies pieces until all are claimed. After that, it touches no memory but the job's own.
+    fn work(&self) {
         loop {
-            let at = self.next.fetch_add(PIECE, Ordering::Relaxed);
+            let at = self.claimed.fetch_add(PIECE, Ordering::Relaxed);
             if at >= self.length {
                 return;
             }
-            // SAFETY: the piece lies within both regions.
-            unsafe { stream(self.from.add(at), self.to.add(at), PIECE.min(self.length - at)) };
+            let length = PIECE.min(self.length - at);
+            // SAFETY: the piece lies within both regions, and `copy` waits until it is counted.
+            unsafe { stream(self.from.add(at), self.to.add(at), length) };
+            self.copied.fetch_add(length, Ordering::Release);
         }
+    }
+}
+
+/// Threads that help with the latest copy. A caller never depends on their turning up.
+struct Crew {
+    threads: ThreadPool,
+    latest: Mutex<Option<Arc<Job>>>,
+    posted: AtomicUsize,
+    awake: AtomicUsize,
+}
+
+impl Crew {
+    fn post(&'static self, job: Arc<Job>, helpers: usize) {
+        *self.latest.lock() = Some(job);
+        self.posted.fetch_add(1, Ordering::Release);
+        for _ in self.awake.fetch_max(helpers, Ordering::Relaxed)..helpers {
+            self.threads.spawn(|| self.help());
+        }
+    }
+
+    fn help(&self) {
+        let (mut seen, mut idle_since) = (0, Instant::now());
+        while seen == 0 || idle_since.elapsed() < LINGER {
+            let posted = self.posted.load(Ordering::Acquire);
+            if posted == seen {
+                thread::yield_now();
+                continue;
+            }
+            let job = self.latest.lock().clone();
+            job.inspect(|job| job.work());
+            (seen, idle_since) = (posted, Instant::now());
+        }
+        self.awake.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -52,20 +96,18 @@ impl Job {
 pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, length: usize) {
     let settings = settings::get();
     let threads = settings.copy_threads.min(length / BYTES_PER_THREAD);
-    let helpers = if settings.fast_path && threads > 1 { HELPERS.as_ref() } else { None };
-    let Some(helpers) = helpers else {
+    let crew = if settings.fast_path && threads > 1 { CREW.as_ref() } else { None };
+    let Some(crew) = crew else {
         // SAFETY: passed on to the caller.
         return unsafe { ptr::copy_nonoverlapping(from, to, length) };
     };
-    let job = Job { from, to, length, next: AtomicUsize::new(0) };
-    // SAFETY: the regions stay valid until the scope has joined every helper.
-    let work = || unsafe { job.work() };
-    helpers.in_place_scope(|scope| {
-        for _ in 1..threads {
-            scope.spawn(|_| work());
-        }
-        work();
-    });
+    let job = Arc::new(Job { from, to, length, claimed: 0.into(), copied: 0.into() });
+    crew.post(job.clone(), threads - 1);
+    job.work();
+    // At most one piece for each helper is left.
+    while job.copied.load(Ordering::Acquire) < length {
+        thread::yield_now();
+    }
 }
 
 /// Copies past the cache, which saves reading the destination first. The C library does so only
@@ -75,8 +117,12 @@ pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, length: usize) {
 /// As for [`copy`].
 #[cfg(target_arch = "x86_64")]
 unsafe fn stream(from: *const u8, to: *mut u8, length: usize) {
-    use std::arch::x86_64::{_mm_loadu_si128, _mm_sfence, _mm_stream_si128};
+    use std::arch::x86_64::{
+        _MM_HINT_T1, _mm_loadu_si128, _mm_prefetch, _mm_sfence, _mm_stream_si128,
+    };
     const LINE: usize = 64;
+    /// The processor's own prefetching stops at each page's end.
+    const PREFETCH_DISTANCE: usize = 2048;
 
     let head = to.align_offset(LINE).min(length);
     let tail = length - (length - head) % LINE;
@@ -85,6 +131,7 @@ unsafe fn stream(from: *const u8, to: *mut u8, length: usize) {
     unsafe {
         ptr::copy_nonoverlapping(from, to, head);
         for line in (head..tail).step_by(LINE) {
+            _mm_prefetch::<_MM_HINT_T1>(from.wrapping_add(line + PREFETCH_DISTANCE).cast());
             for at in [line, line + 16, line + 32, line + 48] {
                 _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
             }

@@ -94,7 +94,7 @@ impl Settings {
                 .unwrap_or(64 << 20),
             copy_threads: reader
                 .value("COPY_THREADS", "a number from 1 to 64", thread_count)
-                .unwrap_or_else(|| cores().min(8)),
+                .unwrap_or_else(|| cores().min(10)),
             staging: reader
                 .value("STAGING", "auto, always or never", staging)
                 .unwrap_or(Staging::Auto),
