@@ -43,15 +43,16 @@
             </configuration>
           </execution>
           <execution>
-            <id>always-staged</id>
+            <id>as-on-a-gpu</id>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
               <excludedGroups>once</excludedGroups>
-              <reportNameSuffix>always-staged</reportNameSuffix>
+              <reportNameSuffix>as-on-a-gpu</reportNameSuffix>
               <environmentVariables>
                 <TORNADO_NATIVE_STAGING>always</TORNADO_NATIVE_STAGING>
+                <TORNADO_NATIVE_SUBMIT_THREAD>on</TORNADO_NATIVE_SUBMIT_THREAD>
               </environmentVariables>
             </configuration>
           </execution>

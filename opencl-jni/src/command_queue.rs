@@ -93,7 +93,16 @@ extern "system" fn wait_for_events(
 
 #[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clFlush"))]
 extern "system" fn flush(call: Call, _: Receiver, id: Handle<Queue>) {
-    call.run(STEP, |_| on_queue(id, |queue| queue.flush()))
+    call.run(STEP, |java| {
+        on_queue(id, |queue| queue.flush())?;
+        // TornadoVM flushes at the end of each execution. This property makes it flush at each
+        // wait too, also on queues that ran nothing.
+        let ends_execution = || java.is_tornado() && !java.is_set("tornado.opencl.syncflush");
+        QUEUES
+            .get(id)?
+            .check_execution_was_whole()
+            .or_else(|error| if ends_execution() { Err(error) } else { Ok(()) })
+    })
 }
 
 #[unsafe(export_name = symbol!("opencl_OCLCommandQueue_clFinish"))]

@@ -89,6 +89,10 @@ pub fn work(
             "a launch has 1 to 3 dimensions, not {dimensions}"
         )));
     };
+    // With `tornado.vm.deps`, this is how TornadoVM launches a task that has no parallel loop.
+    if count == 1 && java.is_tornado() && global.length(java, "the global size")? == 0 {
+        return Ok(Work::SINGLE_ITEM);
+    }
     let sizes = |what, array: Array<'_, i64>| {
         let mut values = [0; 3];
         array.read(java, what, &mut values[..count])?;

@@ -10,13 +10,21 @@ use crate::execution::{on_queue, order};
 use crate::handles::{BUFFERS, EVENTS};
 
 /// How Java names the host's side of a transfer.
-trait Host<'call> {
-    fn bytes(self, java: &Java<'call>, offset: i64, size: i64) -> Result<impl HostBytes>;
+trait Host<'call>: Sized {
+    fn target(self, java: &Java<'call>, offset: i64, size: i64) -> Result<impl HostBytes>;
+
+    fn source(self, java: &Java<'call>, offset: i64, size: i64) -> Result<impl HostBytes> {
+        self.target(java, offset, size)
+    }
 }
 
 impl<'call, T: Element> Host<'call> for Array<'call, T> {
-    fn bytes(self, java: &Java<'call>, offset: i64, size: i64) -> Result<impl HostBytes> {
-        Array::bytes(self, java, offset, size)
+    fn target(self, java: &Java<'call>, offset: i64, size: i64) -> Result<impl HostBytes> {
+        self.bytes(java, offset, size)
+    }
+
+    fn source(self, java: &Java<'call>, offset: i64, size: i64) -> Result<impl HostBytes> {
+        self.source_bytes(java, offset, size)
     }
 }
 
@@ -25,14 +33,14 @@ impl<'call, T: Element> Host<'call> for Array<'call, T> {
 struct Address(i64);
 
 impl<'call> Host<'call> for Address {
-    fn bytes(self, _: &Java<'call>, offset: i64, size: i64) -> Result<impl HostBytes> {
+    fn target(self, _: &Java<'call>, offset: i64, size: i64) -> Result<impl HostBytes> {
         // SAFETY: a raw address cannot be checked. Java keeps a segment until its plan has ended.
         unsafe { OffHeap::new(self.0, offset, size) }
     }
 }
 
 macro_rules! export {
-    ($direction:path, $host:ty, $($name:expr),+) => {
+    ($direction:path, $side:ident, $host:ty, $($name:expr),+) => {
         const _: () = {
             #[unsafe(export_name = symbol!("opencl_OCLCommandQueue_", $($name),+))]
             extern "system" fn transfer<'call>(
@@ -49,9 +57,9 @@ macro_rules! export {
             ) -> Handle<Event> {
                 call.run(STEP, |java| {
                     on_queue(queue, |queue| {
-                        let host = &Host::bytes(host, java, host_offset, size)?;
+                        let host = &Host::$side(host, java, host_offset, size)?;
                         let offset = non_negative("the device offset", offset)?;
-                        let transfer = Transfer { buffer: &*BUFFERS.get(buffer)?, offset, host, blocking };
+                        let transfer = Transfer { buffer: &BUFFERS.get(buffer)?, offset, host, blocking };
                         EVENTS.insert($direction(queue, &transfer, &order(java, wait_list)?)?)
                     })
                 })
@@ -62,11 +70,11 @@ macro_rules! export {
 
 macro_rules! export_for_arrays {
     ($($letter:literal $element:ty),*) => {$(
-        export!(Queue::upload, Array<'call, $element>, "writeArrayToDevice__J_3", $letter, "JZJJJ_3J");
-        export!(Queue::download, Array<'call, $element>, "readArrayFromDevice__J_3", $letter, "JZJJJ_3J");
+        export!(Queue::upload, source, Array<'call, $element>, "writeArrayToDevice__J_3", $letter, "JZJJJ_3J");
+        export!(Queue::download, target, Array<'call, $element>, "readArrayFromDevice__J_3", $letter, "JZJJJ_3J");
     )*};
 }
 
 export_for_arrays!("B" u8, "C" u16, "S" i16, "I" i32, "J" i64, "F" f32, "D" f64);
-export!(Queue::upload, Address, "writeArrayToDevice__JJJZJJJ_3J");
-export!(Queue::download, Address, "readArrayFromDeviceOffHeap");
+export!(Queue::upload, source, Address, "writeArrayToDevice__JJJZJJJ_3J");
+export!(Queue::download, target, Address, "readArrayFromDeviceOffHeap");

@@ -56,6 +56,11 @@ impl Java<'_> {
         })
     }
 
+    /// A system property, read as `Boolean.getBoolean` does.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.property(name).is_some_and(|it| it.eq_ignore_ascii_case("true"))
+    }
+
     /// Whether TornadoVM's runtime is the caller, rather than a program with its own declarations.
     pub fn is_tornado(&self) -> bool {
         self.runtime().is_ok_and(|runtime| runtime.property.is_none())
@@ -92,8 +97,7 @@ impl Java<'_> {
         }
         // Looked up outside the cell: loading a class runs Java code, which may wait for a thread
         // that is itself waiting here.
-        let is_set = |name| self.property(name).is_some_and(|it| it.eq_ignore_ascii_case("true"));
-        let dumps_events = EVENT_DUMP_PROPERTIES.into_iter().any(is_set);
+        let dumps_events = EVENT_DUMP_PROPERTIES.into_iter().any(|name| self.is_set(name));
         let runtime = match self.optionally(|env| Runtime::of_tornado(env, dumps_events)) {
             Some(runtime) => runtime,
             None => self.with_env(|env| Runtime::of_plain_java(env, dumps_events))?,

@@ -16,6 +16,7 @@ use support::{Error, ErrorKind, Result, checked_range};
 use crate::Context;
 use crate::contents::Contents;
 use crate::owned::Owned;
+use crate::queue::Uses;
 
 pub struct Buffer {
     raw: Owned,
@@ -25,8 +26,9 @@ pub struct Buffer {
     /// For a sub-buffer, its parent and where in it this one begins.
     parent: Option<(Arc<Buffer>, usize)>,
     pub(crate) contents: Contents,
-    /// A sub-buffer uses its parent's.
+    /// A sub-buffer uses its parent's, as it does for `uses`.
     taint: Taint,
+    uses: Uses,
 }
 
 impl Buffer {
@@ -96,8 +98,8 @@ impl Buffer {
         flags: u64,
         parent: Option<(Arc<Self>, usize)>,
     ) -> Arc<Self> {
-        let (contents, taint) = (Contents::new(size), Taint::default());
-        Arc::new(Self { raw, context: context.clone(), size, flags, parent, contents, taint })
+        let (contents, taint, uses) = (Contents::new(size), Taint::default(), Uses::default());
+        Arc::new(Self { raw, context: context.clone(), size, flags, parent, contents, taint, uses })
     }
 
     /// The driver's handle. Java passes it as a kernel argument and stores it in device memory,
@@ -131,10 +133,18 @@ impl Buffer {
         taint.check(&bytes)
     }
 
+    pub(crate) fn uses(&self) -> &Uses {
+        self.parent.as_ref().map_or(&self.uses, |(parent, _)| &parent.uses)
+    }
+
+    /// TornadoVM's regions for constants and atomics. Every kernel of every plan is given them,
+    /// and a kernel that uses one has it uploaded first.
+    pub(crate) fn is_given_to_every_kernel(&self) -> bool {
+        self.flags & CL_MEM_ALLOC_HOST_PTR != 0
+    }
+
     pub(crate) fn check_launchable(&self) -> Result<()> {
-        // These are TornadoVM's regions for constants and atomics. Every kernel of every plan is
-        // given them, and a kernel that uses one has it uploaded first.
-        if self.flags & CL_MEM_ALLOC_HOST_PTR != 0 {
+        if self.is_given_to_every_kernel() {
             return Ok(());
         }
         let (taint, bytes) = self.taint(&(0..self.size));
@@ -142,13 +152,21 @@ impl Buffer {
         taint.check(&bytes)
     }
 
-    /// Records how a write to `bytes` ended.
-    pub(crate) fn note_write<T>(&self, bytes: &Range<usize>, outcome: &Result<T>) {
+    /// Runs `write`, which replaces `bytes`. They count as good from the start, since a deferred
+    /// write can fail before `write` has returned.
+    pub(crate) fn overwrite<T>(
+        &self,
+        bytes: &Range<usize>,
+        write: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let (taint, in_taint) = self.taint(bytes);
+        taint.overwritten(&in_taint);
+        write().inspect_err(|cause| self.note_failed_write(bytes, cause))
+    }
+
+    pub(crate) fn note_failed_write(&self, bytes: &Range<usize>, cause: &Error) {
         let (taint, bytes) = self.taint(bytes);
-        match outcome {
-            Ok(_) => taint.overwritten(&bytes),
-            Err(cause) => taint.mark(bytes, cause, None),
-        }
+        taint.mark(bytes, cause, None);
     }
 
     pub(crate) fn note_failed_launch(&self, cause: &Error, culprit: &Culprit) {

@@ -8,19 +8,28 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use opencl3::context::context::CL_CONTEXT_PLATFORM;
 use opencl3::device::{CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_MAX_MEM_ALLOC_SIZE};
 use opencl3::types::cl_context;
+use parking_lot::Mutex;
+use support::submitter::Submitter;
 use support::{Error, ErrorKind, Result, signals};
 
 use crate::api::{Api, Info, api, query};
 use crate::owned::Owned;
 use crate::pinned::PinnedPool;
 use crate::queue::Promises;
-use crate::{Device, Platform};
+use crate::{Device, Platform, Queue};
 
 /// A device as one context uses it.
 pub(crate) struct Member {
     pub device: &'static Device,
     pub shares_host_memory: bool,
     pub pinned: PinnedPool,
+    pub submitter: Submitter<Queue>,
+}
+
+impl Drop for Member {
+    fn drop(&mut self) {
+        self.submitter.stop();
+    }
 }
 
 pub struct Context {
@@ -33,6 +42,8 @@ pub struct Context {
     pub(crate) largest_buffer: usize,
     pub(crate) bytes_held: AtomicUsize,
     pub(crate) promises: Promises,
+    /// What ended the last queue to fail.
+    pub(crate) last_failure: Mutex<Option<Error>>,
 }
 
 static NOTIFICATIONS_WANTED: AtomicBool = AtomicBool::new(false);
@@ -85,6 +96,7 @@ impl Context {
             device,
             shares_host_memory: device.shares_host_memory(),
             pinned: PinnedPool::new(device),
+            submitter: Submitter::new(device.shares_host_memory()),
         };
         let largest = devices.iter().map(|it| it.fact(CL_DEVICE_MAX_MEM_ALLOC_SIZE).number()).max();
         Ok(Arc::new(Self {
@@ -95,6 +107,7 @@ impl Context {
             largest_buffer: largest.unwrap_or(0) as usize,
             bytes_held: AtomicUsize::new(0),
             promises: Promises::default(),
+            last_failure: Mutex::default(),
         }))
     }
 

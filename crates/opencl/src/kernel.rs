@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use opencl3::kernel::{
     CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
@@ -11,13 +11,14 @@ use opencl3::kernel::{
 use opencl3::types::{cl_kernel, cl_mem};
 use parking_lot::Mutex;
 use support::failure::Culprit;
+use support::submitter::Backlogged;
 use support::{Error, Result, settings, signals};
 
 use crate::api::{Info, query};
 use crate::argument::{Argument, Bound};
 use crate::owned::Owned;
 use crate::status::{self, CL_INVALID_ARG_INDEX, CL_SUCCESS, check};
-use crate::{Buffer, Device, Program};
+use crate::{Buffer, Device, Program, Queue, Work};
 
 #[derive(Default)]
 pub(crate) struct Parameter {
@@ -32,6 +33,8 @@ pub struct Kernel {
     pub(crate) name: String,
     /// The lock also keeps other threads from the driver's copy of the arguments.
     pub(crate) parameters: Mutex<Vec<Parameter>>,
+    /// A launch that the driver has accepted with the present arguments. Only its like is deferred.
+    accepted: Mutex<Option<(Weak<Queue>, Work)>>,
     pub(crate) only_reads_first_parameter: bool,
     pub(crate) culprit: Culprit,
 }
@@ -51,6 +54,7 @@ impl Kernel {
             raw: raw.map_err(|error| program.explain_missing_kernel(error))?,
             program: program.clone(),
             parameters: Mutex::default(),
+            accepted: Mutex::default(),
             only_reads_first_parameter: settings::get().fast_path
                 && program.only_reads_first_parameter(&name),
             name,
@@ -172,8 +176,23 @@ impl Kernel {
         Ok(self.send(index, &Argument::Local(size_of::<cl_mem>()))? == CL_SUCCESS)
     }
 
+    pub(crate) fn was_accepted(&self, queue: &Arc<Queue>, work: &Work) -> bool {
+        let accepted = self.accepted.lock();
+        accepted.as_ref().is_some_and(|it| it.0.as_ptr() == Arc::as_ptr(queue) && it.1 == *work)
+    }
+
+    /// Launches that were deferred on the strength of the last one are issued first. The caller
+    /// holds the lock on the parameters.
+    pub(crate) fn set_accepted(&self, launch: Option<(Weak<Queue>, Work)>) {
+        let last = std::mem::replace(&mut *self.accepted.lock(), launch);
+        if let Some(queue) = last.and_then(|(queue, _)| queue.upgrade()) {
+            queue.drain_backlog();
+        }
+    }
+
     /// The caller holds the lock on the parameters.
     fn send(&self, index: u32, argument: &Argument<'_>) -> Result<i32> {
+        self.set_accepted(None);
         let set = self.program.context().api.clSetKernelArg()?;
         let value = match argument {
             Argument::Bytes(bytes) => bytes.as_ptr().cast(),

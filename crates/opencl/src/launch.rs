@@ -1,7 +1,9 @@
 //! Launching kernels, and making sure that a failed launch cannot pass unnoticed.
 
+use std::fmt::{self, Display};
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use opencl3::device::{CL_DEVICE_LOCAL_MEM_SIZE, CL_DEVICE_MAX_WORK_ITEM_SIZES};
 use opencl3::event::CL_COMMAND_NDRANGE_KERNEL;
@@ -12,58 +14,92 @@ use support::{Error, Result};
 
 use crate::argument::Bound;
 use crate::kernel::Parameter;
-use crate::queue::Borrows;
+use crate::queue::{Borrows, Purpose, Step, Target};
 use crate::status::{CL_INVALID_KERNEL_ARGS, CL_OUT_OF_RESOURCES, check};
 use crate::work::GroupLimits;
-use crate::{Event, Kernel, Order, Queue, Work};
+use crate::{Buffer, Event, Kernel, Order, Queue, Work};
 
-impl Queue {
-    /// Enqueues `kernel`. A caller whose launch fails, or who cannot get as far as calling this,
-    /// passes the error to [`Self::fail`] and [`Kernel::fail`].
-    pub fn launch(self: &Arc<Self>, kernel: &Kernel, work: &Work, order: &Order) -> Result<Event> {
-        self.context().require_same(kernel.program().context(), "the kernel")?;
-        let mut command = self.command(order)?;
-        let launch = self.context().api.clEnqueueNDRangeKernel()?;
-        let call = format_args!("clEnqueueNDRangeKernel({:?})", kernel.name);
+/// A kernel with its present arguments, and its sizes.
+#[derive(Clone)]
+pub(crate) struct Launch {
+    kernel: Arc<Kernel>,
+    work: Work,
+    /// Each with its parameter's index. They keep a release from taking effect before the driver
+    /// has the launch.
+    buffers: Vec<(usize, Arc<Buffer>)>,
+}
 
-        let parameters = kernel.parameters.lock();
-        // Keeps a release on another thread from taking effect before the driver has the launch.
+impl Launch {
+    fn new(
+        queue: &Queue,
+        kernel: &Arc<Kernel>,
+        parameters: &[Parameter],
+        work: &Work,
+    ) -> Result<Self> {
         let mut buffers = Vec::with_capacity(parameters.len());
         for (index, parameter) in parameters.iter().enumerate() {
-            let buffer = parameter.bound.buffer().map_err(|error| error.during(call))?;
+            let buffer =
+                parameter.bound.buffer().map_err(|error| error.during(kernel.launch_call()))?;
             let Some(buffer) = buffer else { continue };
+            queue.keep_promises_on(&buffer, Purpose::Launch)?;
             buffer.check_launchable()?;
             if kernel.may_write(index) {
                 buffer.contents.stop_tracking();
             }
-            buffers.push(buffer);
+            buffers.push((index, buffer));
         }
-        // Drivers disagree on whether an empty loop's launch is an error.
-        if !work.is_empty() {
-            let sizes = |it: &Option<[usize; 3]>| it.as_ref().map_or(ptr::null(), |it| it.as_ptr());
-            let (offset, global, local) =
-                (sizes(&work.offset), work.global.as_ptr(), sizes(&work.local));
-            let dimensions = work.dimensions() as u32;
-            let enqueued = command.enqueue(Borrows::Nothing, |to| {
-                // SAFETY: the kernel and its buffers are alive, and each array has three entries.
-                let status = unsafe {
-                    launch(
-                        to.queue,
-                        kernel.raw(),
-                        dimensions,
-                        offset,
-                        global,
-                        local,
-                        to.count,
-                        to.waits,
-                        to.event,
-                    )
-                };
-                check(status, call)
-            });
-            enqueued.map_err(|error| self.explain_refusal(error, kernel, &parameters, work))?;
+        Ok(Self { kernel: kernel.clone(), work: *work, buffers })
+    }
+
+    pub fn enqueue(&self, Target { queue, count, waits, event }: Target) -> Result<()> {
+        let Self { kernel, work, .. } = self;
+        let launch = kernel.program().context().api.clEnqueueNDRangeKernel()?;
+        let sizes = |it: &Option<[usize; 3]>| it.as_ref().map_or(ptr::null(), |it| it.as_ptr());
+        let (offset, global, local) =
+            (sizes(&work.offset), work.global.as_ptr(), sizes(&work.local));
+        let dimensions = work.dimensions() as u32;
+        // SAFETY: the kernel and its buffers are alive, and each array has three entries.
+        let status = unsafe {
+            launch(queue, kernel.raw(), dimensions, offset, global, local, count, waits, event)
+        };
+        check(status, kernel.launch_call())
+    }
+
+    pub fn spoil_outputs(&self, cause: &Error) {
+        self.buffers.iter().for_each(|(index, buffer)| self.kernel.spoil(*index, buffer, cause));
+    }
+}
+
+impl Queue {
+    /// Enqueues `kernel`. A caller whose launch fails, or who cannot get as far as calling this,
+    /// passes the error to [`Self::fail`] and [`Kernel::fail`].
+    pub fn launch(
+        self: &Arc<Self>,
+        kernel: &Arc<Kernel>,
+        work: &Work,
+        order: &Order,
+    ) -> Result<Event> {
+        self.context().require_same(kernel.program().context(), "the kernel")?;
+        let mut command = self.command(order)?;
+        let parameters = kernel.parameters.lock();
+        let launch = Launch::new(self, kernel, &parameters, work)?;
+        if work.is_empty() {
+            // Drivers disagree on whether an empty loop's launch is an error.
+        } else if kernel.was_accepted(self, work) {
+            // SAFETY: it is no upload.
+            unsafe { command.defer(Borrows::Nothing, Step::Launch(launch.clone()))? };
+        } else {
+            command.enqueue(Borrows::Nothing, |to| {
+                launch
+                    .enqueue(to)
+                    .map_err(|error| self.explain_refusal(error, kernel, &parameters, work))
+            })?;
+            kernel.set_accepted(Some((Arc::downgrade(self), *work)));
         }
-        command.into_event(CL_COMMAND_NDRANGE_KERNEL)
+        let event = command.into_event(CL_COMMAND_NDRANGE_KERNEL)?;
+        launch.buffers.iter().for_each(|(_, buffer)| buffer.uses().note(&event, Purpose::Launch));
+        self.has_launched.store(true, Ordering::Relaxed);
+        Ok(event)
     }
 
     /// The driver is always asked first: it may accept what its stated limits rule out.
@@ -106,9 +142,28 @@ impl Kernel {
     /// Marks what a launch that did not happen should have written, so that no queue reads it.
     pub fn fail(&self, cause: &Error) {
         for (index, parameter) in self.parameters.lock().iter().enumerate() {
-            if let (true, Ok(Some(buffer))) = (self.may_write(index), parameter.bound.buffer()) {
-                buffer.note_failed_launch(cause, &self.culprit);
+            if let Ok(Some(buffer)) = parameter.bound.buffer() {
+                self.spoil(index, &buffer, cause);
             }
         }
+    }
+
+    fn spoil(&self, index: usize, buffer: &Buffer, cause: &Error) {
+        if self.may_write(index) {
+            buffer.note_failed_launch(cause, &self.culprit);
+        }
+    }
+
+    fn launch_call(&self) -> LaunchCall<'_> {
+        LaunchCall(&self.name)
+    }
+}
+
+/// Names a launch in a message, at no cost unless there is one.
+struct LaunchCall<'a>(&'a str);
+
+impl Display for LaunchCall<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "clEnqueueNDRangeKernel({:?})", self.0)
     }
 }

@@ -1,6 +1,7 @@
 //! The driver's ways of moving bytes between the host and one part of a buffer.
 
 use std::ptr;
+use std::sync::Arc;
 
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION};
 use opencl3::types::CL_BLOCKING;
@@ -10,7 +11,7 @@ use support::staging::{self, Lease, Link};
 
 use crate::Buffer;
 use crate::pinned::PinnedSlab;
-use crate::queue::{Borrows, Command, Fence, Target};
+use crate::queue::{Borrows, Command, Fence, Step, Target};
 use crate::status::{CL_SUCCESS, check};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +23,7 @@ pub enum Direction {
 /// Bytes that are known to lie within a buffer, and the way that they are to travel.
 #[derive(Clone, Copy)]
 pub struct Region<'a> {
-    pub buffer: &'a Buffer,
+    pub buffer: &'a Arc<Buffer>,
     pub offset: usize,
     pub size: usize,
     pub direction: Direction,
@@ -114,9 +115,11 @@ impl Region<'_> {
     /// Enqueues an upload of `bytes`, which the queue keeps until it is complete.
     pub fn upload_snapshot(self, command: &mut Command<'_>, mut bytes: Vec<u8>) -> Result<()> {
         assert!(self.direction == Direction::Upload && bytes.len() == self.size);
-        let host = bytes.as_mut_ptr();
+        let Self { buffer, offset, size, .. } = self;
+        let step =
+            Step::Upload { buffer: buffer.clone(), offset, source: bytes.as_mut_ptr(), size };
         // SAFETY: moving a vector leaves its bytes in place.
-        command.enqueue(Borrows::Snapshot(bytes), |to| unsafe { self.copy(to, host, false) })
+        unsafe { command.defer(Borrows::Snapshot(bytes), step) }
     }
 }
 

@@ -8,7 +8,7 @@ use support::host::HostBytes;
 use support::settings::{self, Staging};
 use support::staging::{Lease, WORTHWHILE_SIZE};
 
-use crate::queue::{Borrows, Command};
+use crate::queue::{Borrows, Command, Purpose, Target};
 use crate::region::{Direction, Region};
 use crate::status::check;
 use crate::{Buffer, Event, Order, Queue};
@@ -17,7 +17,7 @@ use crate::{Buffer, Event, Order, Queue};
 const SMALL: usize = 64 << 10;
 
 pub struct Transfer<'a> {
-    pub buffer: &'a Buffer,
+    pub buffer: &'a Arc<Buffer>,
     pub offset: usize,
     pub host: &'a dyn HostBytes,
     /// Memory without a fixed address is transferred blocking, whatever this says.
@@ -40,32 +40,21 @@ impl Queue {
         let Transfer { buffer, offset, host, .. } = *transfer;
         self.context().require_same(&buffer.context, "the buffer")?;
         let bytes = buffer.range(offset, host.size())?;
-        let outcome = self.command(order).and_then(|mut command| {
-            self.send(&mut command, transfer)?;
-            command.into_event(CL_COMMAND_WRITE_BUFFER)
-        });
-        buffer.note_write(&bytes, &outcome);
-        outcome
+        buffer.overwrite(&bytes, || {
+            self.transfer(&[buffer], order, CL_COMMAND_WRITE_BUFFER, |command| {
+                self.send(command, transfer)
+            })
+        })
     }
 
     pub fn download(self: &Arc<Self>, transfer: &Transfer<'_>, order: &Order) -> Result<Event> {
         let Transfer { buffer, offset, host, .. } = *transfer;
         self.context().require_same(&buffer.context, "the buffer")?;
         let bytes = buffer.range(offset, host.size())?;
-        let mut command = self.command(order)?;
-        buffer.check_readable(&bytes)?;
-        let region = transfer.region(Direction::Download);
-        if host.address().is_none() && (1..=SMALL).contains(&region.size) {
-            let mut bytes = vec![0; region.size];
-            // SAFETY: the vector has the region's size, and outlives the blocking read.
-            unsafe {
-                command.run(|to| region.copy(to, bytes.as_mut_ptr(), true))?;
-                host.copy_from(0, bytes.as_ptr(), region.size)?;
-            }
-        } else {
-            self.move_without_snapshot(&mut command, region, transfer)?;
-        }
-        command.into_event(CL_COMMAND_READ_BUFFER)
+        self.transfer(&[buffer], order, CL_COMMAND_READ_BUFFER, |command| {
+            buffer.check_readable(&bytes)?;
+            self.receive(command, transfer)
+        })
     }
 
     /// Copies `size` bytes between two buffers, and returns when that is done.
@@ -80,31 +69,50 @@ impl Queue {
         let (read, written) = (source.range(from, size)?, target.range(to, size)?);
         target.contents.stop_tracking();
         let copy = self.context().api.clEnqueueCopyBuffer()?;
-        let outcome = self.command(&Order::default()).and_then(|mut command| {
+        let step = |Target { queue, count, waits, event }| {
+            // SAFETY: both buffers are alive and hold their ranges.
+            let status = unsafe {
+                copy(queue, source.raw(), target.raw(), from, to, size, count, waits, event)
+            };
+            check(status, format_args!("clEnqueueCopyBuffer({size} bytes)"))
+        };
+        let steps = |command: &mut Command<'_>| {
             source.check_readable(&read)?;
-            if size > 0 {
-                command.enqueue(Borrows::Nothing, |at| {
-                    // SAFETY: both buffers are alive and hold their ranges.
-                    let status = unsafe {
-                        copy(
-                            at.queue,
-                            source.raw(),
-                            target.raw(),
-                            from,
-                            to,
-                            size,
-                            at.count,
-                            at.waits,
-                            at.event,
-                        )
-                    };
-                    check(status, format_args!("clEnqueueCopyBuffer({size} bytes)"))
-                })?;
-            }
-            command.into_event(CL_COMMAND_COPY_BUFFER)?.wait()
-        });
-        target.note_write(&written, &outcome);
-        outcome
+            if size == 0 { Ok(()) } else { command.enqueue(Borrows::Nothing, step) }
+        };
+        let (buffers, order) = ([source, target], Order::default());
+        target.overwrite(&written, || {
+            self.transfer(&buffers, &order, CL_COMMAND_COPY_BUFFER, steps)?.wait()
+        })
+    }
+
+    /// One operation on `buffers`, made of whatever `steps` enqueues.
+    fn transfer(
+        self: &Arc<Self>,
+        buffers: &[&Buffer],
+        order: &Order,
+        command_type: u32,
+        steps: impl FnOnce(&mut Command<'_>) -> Result<()>,
+    ) -> Result<Event> {
+        let mut command = self.command(order)?;
+        buffers.iter().try_for_each(|buffer| self.keep_promises_on(buffer, Purpose::Transfer))?;
+        steps(&mut command)?;
+        let event = command.into_event(command_type)?;
+        buffers.iter().for_each(|buffer| buffer.uses().note(&event, Purpose::Transfer));
+        Ok(event)
+    }
+
+    fn receive(&self, command: &mut Command<'_>, transfer: &Transfer<'_>) -> Result<()> {
+        let (host, region) = (transfer.host, transfer.region(Direction::Download));
+        if host.address().is_some() || !(1..=SMALL).contains(&region.size) {
+            return self.move_without_snapshot(command, region, transfer);
+        }
+        let mut bytes = vec![0; region.size];
+        // SAFETY: the vector has the region's size, and outlives the blocking read.
+        unsafe {
+            command.run(|to| region.copy(to, bytes.as_mut_ptr(), true))?;
+            host.copy_from(0, bytes.as_ptr(), region.size)
+        }
     }
 
     fn send(&self, command: &mut Command<'_>, transfer: &Transfer<'_>) -> Result<()> {

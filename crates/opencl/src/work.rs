@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 /// Only the first `dimensions` entries of each array count.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Work {
     dimensions: usize,
     pub(crate) offset: Option<[usize; 3]>,

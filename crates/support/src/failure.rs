@@ -12,8 +12,9 @@ use parking_lot::Mutex;
 
 use crate::{Error, ErrorKind, Result};
 
-fn repeated(what: &str, cause: &Error) -> Error {
-    let advice = "close this execution plan and create a new one";
+/// An error that says `what` follows from `cause`, and how to carry on.
+pub fn repeated(what: &str, cause: &Error) -> Error {
+    let advice = "close this execution plan and create a new one from a new snapshot()";
     Error::new(ErrorKind::Driver, format_args!("{what}; {advice}. The failure was: {cause}"))
 }
 

@@ -6,11 +6,16 @@ use parking_lot::Mutex;
 
 use crate::Status;
 
-static COUNTS: Mutex<BTreeMap<&str, u64>> = Mutex::new(BTreeMap::new());
+static COUNTS: Mutex<BTreeMap<String, u64>> = Mutex::new(BTreeMap::new());
 static FAILURES: Mutex<BTreeMap<String, Status>> = Mutex::new(BTreeMap::new());
 
-pub fn count(name: &'static str) {
-    *COUNTS.lock().entry(name).or_default() += 1;
+thread_local! {
+    static IS_SUBMITTER: bool =
+        std::fs::read("/proc/thread-self/comm").is_ok_and(|name| name == b"tornado-submit\n");
+}
+
+pub fn count(name: &str) {
+    *COUNTS.lock().entry(name.to_owned()).or_default() += 1;
 }
 
 /// The sum of the counters whose names start with `prefix`.
@@ -26,6 +31,11 @@ pub fn fail_next(prefix: String, status: Status) {
 
 /// Counts a call, and gives the status with which it must fail, if any.
 pub fn call(function: &'static str) -> Option<Status> {
+    let deferred = IS_SUBMITTER.with(|&it| it).then(|| call_named(&format!("deferred {function}")));
+    deferred.flatten().or(call_named(function))
+}
+
+fn call_named(function: &str) -> Option<Status> {
     count(function);
     let mut failures = FAILURES.lock();
     let prefix = failures.keys().find(|key| function.starts_with(*key))?.clone();

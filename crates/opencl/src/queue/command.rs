@@ -7,6 +7,7 @@ use opencl3::event::{CL_COMMAND_BARRIER, CL_COMMAND_MARKER};
 use opencl3::types::{cl_command_queue, cl_event};
 use support::Result;
 
+use super::deferred::{Deferred, Step};
 use super::lanes::Target;
 use super::{Queue, State};
 use crate::Event;
@@ -45,7 +46,6 @@ impl Queue {
     /// Begins an operation. This may wait, so no lock may be held.
     pub(crate) fn command<'a>(self: &'a Arc<Self>, order: &Order) -> Result<Command<'a>> {
         self.failure.check()?;
-        self.keep_promises_of_others()?;
         let mut waits = Vec::new();
         for event in &order.after {
             self.context.require_same(event.queue.context(), "an event of the wait list")?;
@@ -108,6 +108,27 @@ impl Command<'_> {
         self.submit(borrows, self.literal, step).map(drop)
     }
 
+    /// Like [`Self::enqueue`], but the submitting thread makes the call if it is at hand.
+    ///
+    /// # Safety
+    /// An upload's source must be the snapshot in `borrows`.
+    pub unsafe fn defer(&mut self, borrows: Borrows, step: Step) -> Result<()> {
+        let (queue, submitter) = (self.queue, &self.queue.member().submitter);
+        if !self.literal && submitter.is_ready() {
+            let mut state = queue.state.lock();
+            if !state.lanes.is_profiling() {
+                // SAFETY: the queue keeps the lane, and from `count` on the snapshot.
+                unsafe {
+                    submitter.hand_over(queue, Deferred { lane: state.lanes.current(), step })
+                };
+                self.count(&mut state, borrows);
+                return Ok(());
+            }
+        }
+        // SAFETY: the queue keeps the snapshot until the command is complete.
+        self.enqueue(borrows, |to| unsafe { step.enqueue(to) })
+    }
+
     /// Like [`Self::enqueue`], and sets the step going. Returns what [`Self::wait`] takes.
     pub fn start(&mut self, step: impl FnOnce(Target) -> Result<()>) -> Result<Fence> {
         let (place, event) = self.submit(Borrows::Nothing, true, step)?;
@@ -164,6 +185,7 @@ impl Command<'_> {
 
     fn lane(&self, state: &mut State) -> Result<cl_command_queue> {
         let queue = self.queue;
+        queue.settle()?;
         let busy = state.submitted > queue.completed();
         state.lanes.select(&queue.context, queue.device(), self.timed, busy)?;
         Ok(state.lanes.current())
@@ -178,6 +200,11 @@ impl Command<'_> {
         let mut state = self.queue.state.lock();
         let lane = self.lane(&mut state)?;
         let event = self.call(lane, with_event, step)?;
+        Ok((self.count(&mut state, borrows), event))
+    }
+
+    /// Gives a step its place.
+    fn count(&mut self, state: &mut State, borrows: Borrows) -> u64 {
         state.submitted += 1;
         let place = state.submitted;
         // What another queue's command does to the caller's memory, we do not know.
@@ -193,7 +220,7 @@ impl Command<'_> {
             Borrows::Nothing | Borrows::CallerTarget => {}
         }
         self.place = Some(place);
-        Ok((place, event))
+        place
     }
 
     fn call(

@@ -96,6 +96,10 @@ impl Lanes {
         self.profiling.as_ref().filter(|_| self.on_profiling_lane).unwrap_or(&self.usual).raw()
     }
 
+    pub fn is_profiling(&self) -> bool {
+        self.on_profiling_lane
+    }
+
     /// An event for everything enqueued so far.
     pub fn marker(&self, context: &Context) -> Result<Arc<DriverEvent>> {
         DriverEvent::from_call(context.api, |event| {

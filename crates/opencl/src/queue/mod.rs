@@ -4,23 +4,27 @@
 //! That lets an event be a number, and lets a flush or a wait with nothing to do be skipped.
 
 mod command;
+mod deferred;
 mod lanes;
 mod promises;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES};
 use parking_lot::Mutex;
-use support::failure::Sticky;
+use support::failure::{Sticky, repeated};
+use support::submitter::{Backlog, Backlogged};
 use support::{Error, Result, settings};
 
 pub use self::command::Order;
 pub(crate) use self::command::{Borrows, Command, Fence};
+use self::deferred::Deferred;
+pub(crate) use self::deferred::Step;
 use self::lanes::Lanes;
 pub(crate) use self::lanes::{Target, create_driver_queue};
-pub(crate) use self::promises::Promises;
+pub(crate) use self::promises::{Promises, Purpose, Uses};
 use crate::api::{Info, query};
 use crate::context::Member;
 use crate::event::DriverEvent;
@@ -36,6 +40,10 @@ pub struct Queue {
     /// Commands up to this place are complete as far as the caller has been told.
     promised: AtomicU64,
     failure: Sticky,
+    backlog: Backlog<Deferred>,
+    /// A command that was counted but never reached the driver. Nothing from then on completes.
+    backlog_failure: Sticky,
+    pub(crate) has_launched: AtomicBool,
     properties: u64,
     /// Whether commands may take shortcuts, all of which rely on their running in order.
     fast: bool,
@@ -78,6 +86,9 @@ impl Queue {
             completed: AtomicU64::new(0),
             promised: AtomicU64::new(0),
             failure: Sticky::default(),
+            backlog: Backlog::default(),
+            backlog_failure: Sticky::default(),
+            has_launched: AtomicBool::new(false),
             properties,
             fast,
             member,
@@ -111,11 +122,29 @@ impl Queue {
 
     /// Ends the queue's use: all later commands repeat its first failure.
     pub fn fail(&self, error: &Error) {
-        self.failure.record(error);
+        self.record_failure(error);
         // The caller may free its memory once it has seen the failure. An error here would only
         // hide that one.
         let place = self.state.lock().uses_caller_memory;
         let _ = self.wait_for(place);
+    }
+
+    fn record_failure(&self, error: &Error) {
+        *self.context.last_failure.lock() = Some(self.failure.record(error).clone());
+    }
+
+    /// Fails if an execution that ends on this queue can only be the remains of a failed one.
+    /// TornadoVM resumes behind the step that threw, so on a new queue nothing may be left that
+    /// could fail. A whole execution always launches something.
+    pub fn check_execution_was_whole(&self) -> Result<()> {
+        // Java also flushes while it waits for a transfer that it has asked for by itself.
+        if self.has_launched.load(Ordering::Relaxed)
+            || self.state.lock().uses_caller_memory > self.completed()
+        {
+            return Ok(());
+        }
+        let what = "this execution launched nothing, because it resumed one that had failed";
+        self.context.last_failure.lock().as_ref().map_or(Ok(()), |cause| Err(repeated(what, cause)))
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -143,6 +172,7 @@ impl Queue {
             }
             (state.lanes.current(), state.submitted)
         };
+        self.settle()?;
         // SAFETY: `self` keeps its lanes alive.
         check(unsafe { self.context.api.clFlush()?(queue) }, "clFlush")?;
         let mut state = self.state.lock();
@@ -159,11 +189,12 @@ impl Queue {
         if self.fast && self.completed() >= submitted {
             return Ok(());
         }
+        let settled = self.settle();
         // SAFETY: `self` keeps its lanes alive.
         let finished = check(unsafe { self.context.api.clFinish()?(queue) }, "clFinish");
-        if let Err(error) = finished {
+        if let Err(error) = settled.and(finished) {
             let error = self.context.with_memory_figures(error);
-            self.failure.record(&error);
+            self.record_failure(&error);
             return Err(error);
         }
         self.advance_to(submitted);
@@ -200,6 +231,7 @@ impl Queue {
         }
         let mut state = self.state.lock();
         if state.checkpoint.as_ref().is_none_or(|(covered, _)| *covered < place) {
+            self.settle()?;
             let marker = state.lanes.marker(&self.context)?;
             state.submitted += 1;
             state.checkpoint = Some((state.submitted, marker));
@@ -210,6 +242,7 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
+        self.drain_backlog();
         if !self.state.get_mut().snapshots.is_empty() && self.drain().is_err() {
             // There is no telling whether the driver is still reading them.
             std::mem::forget(std::mem::take(&mut self.state.get_mut().snapshots));

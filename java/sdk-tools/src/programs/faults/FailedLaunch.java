@@ -2,6 +2,8 @@ package faults;
 
 import common.Program;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
@@ -12,9 +14,9 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
-/** A launch that the driver refuses, executed three times and then put right. */
+/** A launch that the driver refuses, executed several times and then put right. */
 final class FailedLaunch {
-    private static final int EXECUTIONS = 3;
+    private static final int EXECUTIONS = 6;
     private static final Pattern POSITIVE_NUMBER = Pattern.compile("(?<![-\\w.])[1-9]\\d{0,8}\\b");
 
     /** Adds the tasks that compute the result. The one named "t" gets the grid. */
@@ -81,13 +83,20 @@ final class FailedLaunch {
         int goodLocalSize = remedy.applyAsInt(Plans.failureOf(failing)
                 .orElseThrow(() -> new AssertionError("the first execution returned normally")));
         for (int execution = 2; execution <= EXECUTIONS; execution++) {
-            if (Plans.failureOf(failing).isEmpty()) {
+            if (retry(failing).isEmpty()) {
                 requireRight("execution " + execution);
             }
         }
         runFresh(goodLocalSize, "a fresh plan beside the failed one");
         failing.close();
         runFresh(goodLocalSize, "a fresh plan after closing the failed one");
+    }
+
+    /** Each thread has a queue of its own, to which no earlier failure sticks. */
+    private Optional<String> retry(TornadoExecutionPlan plan) {
+        return mode.equals("new-threads")
+                ? CompletableFuture.supplyAsync(() -> Plans.failureOf(plan), work -> new Thread(work).start()).join()
+                : Plans.failureOf(plan);
     }
 
     private void runFresh(int localSize, String when) throws IOException, TornadoExecutionPlanException {
@@ -110,7 +119,7 @@ final class FailedLaunch {
         switch (mode) {
             case "intra-plan" -> plan.withIntraPlanConcurrency();
             case "concurrent-devices" -> plan.withConcurrentDevices();
-            default -> Program.require(mode.equals("plain"), "no mode " + mode);
+            default -> Program.require(mode.equals("plain") || mode.equals("new-threads"), "no mode " + mode);
         }
         return plan;
     }

@@ -10,6 +10,7 @@ import static tornadonative.opencl.Rig.write;
 import static tornadonative.testkit.Messages.assertThrowsMentioning;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.clEnqueueMarkerWithWaitList;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.readArrayFromDevice;
+import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.writeArrayToDevice;
 
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -54,6 +55,16 @@ class BadTransferTest extends DeviceTest {
             assertRefusedBothWays(host, memory, buffer, range);
             rig.assertHolds(buffer, ON_DEVICE);
         }
+    }
+
+    @Test
+    void theOverlongLastChunkOfAnOlderTornadoVmsBatchIsCutAtTheArraysEnd() throws OCLException {
+        long buffer = rig.buffer(ON_DEVICE);
+        int[] batched = {11, 12, 13, 14, 15, 16};
+        writeArrayToDevice(queue, batched, 16, true, 0, 16, buffer, NO_WAITS);
+        rig.assertHolds(buffer, 15, 16, 3, 4);
+        assertThrows(IndexOutOfBoundsException.class,
+                () -> readArrayFromDevice(session.queue(), batched, 16, true, 0, 16, buffer, NO_WAITS));
     }
 
     @Test

@@ -54,6 +54,13 @@ class LaunchTest extends DeviceTest {
     }
 
     @Test
+    void aSequentialTaskThatTornadoVmLaunchesWithoutSizesRunsOnce() throws OCLException {
+        long data = rig.buffer(5, 5);
+        clEnqueueNDRangeKernel(queue, rig.kernel("add", data, 1), 1, null, new long[0], new long[0], NO_WAITS);
+        rig.assertHolds(data, 6, 5);
+    }
+
+    @Test
     void anEmptyLaunchSucceedsAndDoesNothing() throws OCLException {
         long data = rig.buffer(5);
         long event = launchInGroups(queue, rig.kernel("add", data, 1), 0, 0);

@@ -6,8 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tornadonative.opencl.Rig.NO_WAITS;
 import static tornadonative.opencl.Rig.ints;
 import static tornadonative.opencl.Rig.launch;
+import static tornadonative.opencl.Rig.read;
 import static tornadonative.opencl.Rig.readAsync;
 import static tornadonative.opencl.Rig.status;
+import static tornadonative.opencl.Rig.write;
 import static tornadonative.opencl.Rig.writeAsync;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.clEnqueueMarkerWithWaitList;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.clFinish;
@@ -44,6 +46,27 @@ class PendingWorkTest {
             clWaitForEvents(new long[] {1, marker});
             assertArrayEquals(new int[] {11}, ints(result));
             ProfilerTest.assertTimed(held);
+        }).assertSilent();
+    }
+
+    @Test
+    void aLongKernelHoldsUpNoQueueThatSharesNoDataWithIt() {
+        Spy.jvm().run(() -> {
+            Rig rig = new Rig();
+            long slow = rig.session.queue();
+            long slowData = rig.session.buffer(4);
+            long slowAdd = rig.kernel("add", slowData, 1);
+            long data = rig.session.buffer(4);
+            long add = rig.kernel("add", data, 1);
+            write(slow, slowData, 10);
+            Spy.holdNextKernel();
+            launch(slow, slowAdd, 1);
+
+            write(rig.queue, data, 20);
+            launch(rig.queue, add, 1);
+            rig.assertHolds(data, 21);
+            Spy.releaseKernel();
+            assertArrayEquals(new int[] {11}, read(slow, slowData, 1));
         }).assertSilent();
     }
 

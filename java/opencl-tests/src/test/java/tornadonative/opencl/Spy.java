@@ -26,7 +26,10 @@ final class Spy {
     /** Calls so far to functions whose names start with {@code prefix}; or "events", or "profiling queues". */
     static native long count(String prefix);
 
-    /** Makes the next call to a function whose name starts with {@code prefix} fail. */
+    /**
+     * Makes the next call to a function whose name starts with {@code prefix} fail. Calls on the library's submitting
+     * thread also go by their name after "deferred ", here and for {@link #count}.
+     */
     static native void failNext(String prefix, int status);
 
     /** The next kernel to be launched does not start until {@link #releaseKernel}. */

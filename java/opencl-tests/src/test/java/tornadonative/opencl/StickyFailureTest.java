@@ -146,6 +146,26 @@ class StickyFailureTest extends DeviceTest {
         assertThrows(IndexOutOfBoundsException.class, () -> launch(queue, kernel, 1));
     }
 
+    /** TornadoVM resumes behind the step that threw, on a new queue if the thread is new, and flushes at the end. */
+    @Test
+    void anExecutionThatResumesBehindItsLastLaunchDoesNotEndNormally() throws OCLException {
+        try (Rig own = Rig.inNewContext()) {
+            long unharmed = own.buffer(1);
+            clFlush(own.session.queue());
+            long add = own.kernel("add", own.buffer(new int[COUNT]), 1);
+            assertThrows(OCLException.class, () -> launchInGroups(own.queue, add, COUNT, 64));
+
+            long resumed = own.session.queue();
+            read(resumed, unharmed, 1);
+            assertThrowsMentioning(OCLException.class, () -> clFlush(resumed), "resumed", "add", 64);
+
+            long fresh = own.session.queue();
+            launch(fresh, own.kernel("add", unharmed, 1), 1);
+            clFlush(fresh);
+            assertArrayEquals(new int[] {2}, read(fresh, unharmed, 1));
+        }
+    }
+
     private void failLaunch(long on, long output) throws OCLException {
         long kernel = rig.kernel("add", output, 1);
         assertThrows(OCLException.class, () -> launchInGroups(on, kernel, COUNT, 64));

@@ -27,6 +27,7 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
                 checks.add(new Check("uneven-groups/" + mode, recovery, ALL_BUT_PTX, OutputRule.ANY));
                 checks.add(new Check("required-groups/" + mode, recovery, OPENCL_AND_PTX, OutputRule.ANY));
             }
+            checks.add(new Check("uneven-groups/new-threads", recovery, OPENCL, OutputRule.ANY));
             checks.add(new Check("matrix-multiply", recovery, OPENCL_AND_PTX, OutputRule.ANY));
             checks.add(new Check("many-registers", recovery, OPENCL, OutputRule.ANY));
             checks.add(new Check("wrong-entry", recovery, OPENCL_AND_PTX, OutputRule.ANY));
@@ -36,6 +37,7 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
         }
         // With recovery on, these could pass as sequential Java without reaching the device.
         checks.add(new Check("largest-group", false, OPENCL_AND_PTX, OutputRule.ANY));
+        checks.add(new Check("sequential-task/dependencies", false, OPENCL_AND_PTX, OutputRule.SILENT));
         checks.add(new Check("changing-grids", false, ALL, OutputRule.ANY));
         checks.add(new Check("divide-by-zero", false, ALL, OutputRule.SILENT));
         checks.add(new Check("check-jni", false, ALL, OutputRule.SILENT));
@@ -56,6 +58,9 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
         if (scenario.equals("check-jni")) {
             // The second flag drops the report on signal handlers, which have a check of their own.
             flags.addAll(List.of("-Xcheck:jni", "-XX:+AllowUserSignalHandlers"));
+        }
+        if (scenario.endsWith("/dependencies")) {
+            flags.add("-Dtornado.vm.deps=true");
         }
         return flags;
     }
