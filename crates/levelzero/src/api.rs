@@ -24,6 +24,11 @@ static API: Lazy<Result<Api>> = Lazy::new(|| {
     Ok(unsafe { Api::resolve(find) })
 });
 
+/// Opens the loader, unless it is open, and starts no driver.
+pub fn open_loader() -> Result<()> {
+    API.as_ref().map(drop).map_err(Error::clone)
+}
+
 #[inline]
 pub fn function<F>(select: impl FnOnce(&Api) -> Result<F, MissingSymbol>) -> Result<F> {
     select(API.as_ref().map_err(Error::clone)?).map_err(Error::unavailable)

@@ -26,7 +26,7 @@ mod queue;
 mod timestamps;
 mod transfers;
 
-pub use api::has_status;
+pub use api::{has_status, open_loader};
 pub use context::Context;
 pub use device::{Device, Driver, init, text};
 pub use event::{Event, EventPool, Order};

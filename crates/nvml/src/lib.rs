@@ -37,6 +37,11 @@ pub fn start() -> Result<()> {
     instance().map(drop)
 }
 
+/// The version of NVIDIA's driver package, such as `550.54.15`.
+pub fn driver_version() -> Result<String> {
+    instance()?.sys_driver_version().map_err(failed("nvmlSystemGetDriverVersion"))
+}
+
 /// Starts NVML on another thread, so that its start overlaps the compute driver's.
 pub fn start_early() {
     let thread = std::thread::Builder::new().name("tornado-nvml".into());
@@ -73,6 +78,18 @@ impl Gpu {
         by_uuid().or_else(by_address).map(Self).ok_or_else(|| {
             Error::unavailable(format_args!("NVML lists no GPU that matches {identity:x?}"))
         })
+    }
+
+    /// Every GPU, in NVML's order.
+    pub fn all() -> Result<Vec<Self>> {
+        let nvml = instance()?;
+        let count = nvml.device_count().map_err(failed("nvmlDeviceGetCount"))?;
+        let at = |index| nvml.device_by_index(index).map_err(failed("nvmlDeviceGetHandleByIndex"));
+        (0..count).map(|index| at(index).map(Self)).collect()
+    }
+
+    pub fn name(&self) -> Result<String> {
+        self.0.name().map_err(failed("nvmlDeviceGetName"))
     }
 
     /// What the whole board draws now.

@@ -34,3 +34,8 @@ pub use program::Program;
 pub use queue::{Order, Queue};
 pub use transfer::Transfer;
 pub use work::Work;
+
+/// Opens the OpenCL loader, unless it is open, and starts no driver.
+pub fn open_loader() -> support::Result<()> {
+    api::api().map(drop)
+}

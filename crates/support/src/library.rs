@@ -4,7 +4,19 @@ use std::ffi::OsStr;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
+use parking_lot::Mutex;
+
 use crate::{Error, Result, signals};
+
+/// A file that was to be opened, and the system loader's reason if it was not.
+pub type Attempt = (PathBuf, Result<(), String>);
+
+static ATTEMPTS: Mutex<Vec<Attempt>> = Mutex::new(Vec::new());
+
+/// Every distinct outcome of [`Library::open`] in this process, the earliest first.
+pub fn attempts() -> Vec<Attempt> {
+    ATTEMPTS.lock().clone()
+}
 
 /// A driver's shared library. It is never unloaded, because drivers leave threads running.
 #[derive(Debug)]
@@ -16,7 +28,16 @@ pub struct Library {
 impl Library {
     /// Opens one file. The error is the system loader's reason, and names the file.
     pub fn open(name: impl AsRef<OsStr>) -> Result<Self, String> {
-        let name = PathBuf::from(name.as_ref());
+        let opened = Self::load(name.as_ref().into());
+        let attempt = (name.as_ref().into(), opened.as_ref().map(drop).map_err(String::clone));
+        let mut attempts = ATTEMPTS.lock();
+        if !attempts.contains(&attempt) {
+            attempts.push(attempt);
+        }
+        opened
+    }
+
+    fn load(name: PathBuf) -> Result<Self, String> {
         // SAFETY: the file is a driver that the system or the user names for us to run.
         match signals::preserving(|| unsafe { libloading::Library::new(&name) }) {
             Ok(library) => Ok(Self { library: ManuallyDrop::new(library), name }),
