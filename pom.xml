@@ -11,6 +11,7 @@
   <modules>
     <module>java/bindings</module>
     <module>java/demo</module>
+    <module>java/guard</module>
     <module>java/levelzero-tests</module>
     <module>java/replay</module>
     <module>java/test-kit</module>
@@ -143,6 +144,11 @@
                            includes="libtornado_*.so libtornado_*.dylib tornado_*.dll"/>
                   <regexpmapper from="^(.*tornado)_(.*)$" to="\1-\2"/>
                 </copy>
+                <copy todir="${root.dir}/dist/bin" granularity="0">
+                  <fileset dir="${root.dir}/target/release" erroronmissingdir="false"
+                           includes="tornado-native tornado-native.exe"/>
+                </copy>
+                <chmod file="${root.dir}/dist/bin/tornado-native" perm="755"/>
               </target>
             </configuration>
           </execution>

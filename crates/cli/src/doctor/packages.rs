@@ -1,0 +1,111 @@
+//! The commands that install a driver or a loader on each kind of system.
+
+use super::report::Fix;
+use super::system::Vendor;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Ubuntu,
+    Debian,
+    Fedora,
+    Arch,
+    Suse,
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Package {
+    OpenClLoader,
+    Pocl,
+    /// The vendor's OpenCL driver. NVIDIA's comes with CUDA's and with NVML.
+    Driver(Vendor),
+    LevelZeroLoader,
+    LevelZeroDriver,
+    CxxLibrary,
+}
+
+impl Package {
+    fn description(self) -> &'static str {
+        match self {
+            Self::OpenClLoader if cfg!(windows) => "your GPU's driver, which brings the loader",
+            Self::OpenClLoader => "the OpenCL loader",
+            Self::Pocl => "your GPU's OpenCL driver, or PoCL to run kernels on the CPU",
+            Self::Driver(Vendor::Nvidia) => "NVIDIA's driver (the CUDA toolkit is not needed)",
+            Self::Driver(Vendor::Amd) => "AMD's OpenCL driver",
+            Self::Driver(Vendor::Intel) => "Intel's OpenCL driver",
+            Self::LevelZeroLoader => "the Level Zero loader",
+            Self::LevelZeroDriver => "Intel's Level Zero driver",
+            Self::CxxLibrary => "the C++ library",
+        }
+    }
+
+    /// For Debian, Fedora, Arch and SUSE.
+    fn names(self) -> [&'static str; 4] {
+        match self {
+            Self::OpenClLoader => ["ocl-icd-libopencl1", "ocl-icd", "ocl-icd", "libOpenCL1"],
+            Self::Pocl => ["pocl-opencl-icd", "pocl", "pocl", "pocl"],
+            Self::Driver(Vendor::Nvidia) => [
+                "nvidia-driver libcuda1 nvidia-opencl-icd",
+                "akmod-nvidia xorg-x11-drv-nvidia-cuda",
+                "nvidia-open opencl-nvidia",
+                "nvidia-compute-G06",
+            ],
+            Self::Driver(Vendor::Amd) => {
+                ["mesa-opencl-icd", "rocm-opencl", "rocm-opencl-runtime", "Mesa-libRusticlOpenCL"]
+            }
+            Self::Driver(Vendor::Intel) => {
+                ["intel-opencl-icd", "intel-opencl", "intel-compute-runtime", "intel-opencl"]
+            }
+            Self::LevelZeroLoader => {
+                ["libze1", "oneapi-level-zero", "level-zero-loader", "level-zero"]
+            }
+            Self::LevelZeroDriver => [
+                "libze-intel-gpu1",
+                "intel-level-zero",
+                "intel-compute-runtime",
+                "libze_intel_gpu1",
+            ],
+            Self::CxxLibrary => ["libstdc++6", "libstdc++", "gcc-libs", "libstdc++6"],
+        }
+    }
+}
+
+impl Family {
+    /// `ids` are the words of `ID` and `ID_LIKE` in os-release, the closest first.
+    pub fn of(ids: &str) -> Self {
+        let family = |id| match id {
+            "ubuntu" => Some(Self::Ubuntu),
+            "debian" => Some(Self::Debian),
+            "fedora" | "rhel" => Some(Self::Fedora),
+            "arch" => Some(Self::Arch),
+            "suse" | "opensuse" => Some(Self::Suse),
+            _ => None,
+        };
+        ids.split(' ').find_map(family).unwrap_or(Self::Unknown)
+    }
+
+    pub fn install(self, package: Package) -> Fix {
+        let verbs = ["apt install", "dnf install", "pacman -S", "zypper install"];
+        Fix::new(format!("install {}", package.description()), self.command(verbs, package))
+    }
+
+    /// Also brings the package up to date.
+    pub fn reinstall(self, package: Package) -> Fix {
+        let verbs = ["apt install --reinstall", "dnf reinstall", "pacman -S", "zypper install -f"];
+        Fix::new(format!("reinstall {}", package.description()), self.command(verbs, package))
+    }
+
+    fn command(self, verbs: [&str; 4], package: Package) -> Option<String> {
+        let column = match self {
+            Self::Ubuntu if package == Package::Driver(Vendor::Nvidia) => {
+                return Some("sudo ubuntu-drivers install".into());
+            }
+            Self::Ubuntu | Self::Debian => 0,
+            Self::Fedora => 1,
+            Self::Arch => 2,
+            Self::Suse => 3,
+            Self::Unknown => return None,
+        };
+        Some(format!("sudo {} {}", verbs[column], package.names()[column]))
+    }
+}

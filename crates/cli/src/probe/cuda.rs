@@ -1,0 +1,85 @@
+//! Lists and tries the GPUs of the CUDA driver.
+
+use std::sync::Arc;
+
+use cuda::{Completion, Context, Module, Shape, Stream, Transfer};
+use support::Result;
+
+use super::kernel::{self, Failure};
+use super::{Finding, check_all, send, starting};
+use crate::doctor::report::{Backend, Check, Device, Limits};
+
+// Values of `CUdevice_attribute`.
+const MAX_THREADS_PER_BLOCK: i32 = 1;
+const MAX_SHARED_MEMORY_PER_BLOCK: i32 = 8;
+const MULTIPROCESSOR_COUNT: i32 = 16;
+const COMPUTE_CAPABILITY_MAJOR: i32 = 75;
+const COMPUTE_CAPABILITY_MINOR: i32 = 76;
+
+pub fn probe() -> Result<()> {
+    starting(cuda::start)?;
+    let version = cuda::driver_version()?;
+    let version = format!("CUDA {}.{}", version / 1000, version % 1000 / 10);
+    let mut devices = Vec::new();
+    for index in 0..cuda::Device::count()? {
+        let device = cuda::Device::at(index.into())?;
+        let description = describe(device, &version)?;
+        send(&Finding::Device(description.clone()));
+        devices.push((device, description));
+    }
+    check_all(&devices, |&device, _| check(device));
+    Ok(())
+}
+
+fn describe(device: cuda::Device, driver_version: &str) -> Result<Device> {
+    let number = |attribute| device.attribute(attribute).map(|it| u64::from(it.unsigned_abs()));
+    let (major, minor) = (number(COMPUTE_CAPABILITY_MAJOR)?, number(COMPUTE_CAPABILITY_MINOR)?);
+    let memory_bytes = device.total_memory()? as u64;
+    Ok(Device {
+        name: device.name()?,
+        kind: "GPU".into(),
+        driver_version: driver_version.into(),
+        languages: vec![format!("PTX for sm_{major}{minor}")],
+        limits: Some(Limits {
+            memory_bytes,
+            largest_buffer_bytes: memory_bytes,
+            local_memory_bytes: number(MAX_SHARED_MEMORY_PER_BLOCK)?,
+            largest_group: number(MAX_THREADS_PER_BLOCK)?,
+            compute_units: number(MULTIPROCESSOR_COUNT)?,
+        }),
+        checks: vec![Check::unfinished(Backend::Ptx)],
+        ..Device::default()
+    })
+}
+
+fn check(device: cuda::Device) -> Result<Vec<u8>, Failure> {
+    let context = Context::new(device)?;
+    let module = Module::load(&context, kernel::PTX.into(), &[])?;
+    // The compiler's log has gone to our standard error, which the parent shows instead.
+    let module = Arc::new(module.ok_or(Failure::Build(String::new()))?);
+    let stream = Stream::new(&context)?;
+    let whole = |address| Transfer {
+        address,
+        size: kernel::BYTES as i64,
+        completion: Completion::OnReturn,
+        timed: false,
+    };
+
+    // The kernel ignores its launch context.
+    let mut arguments = vec![0];
+    for mut bytes in kernel::buffers() {
+        let address = cuda::allocate(&context, kernel::BYTES)?;
+        // SAFETY: the upload is complete on return.
+        stream.upload(whole(address), unsafe { kernel::host_memory(&mut bytes) })?;
+        arguments.push(address);
+    }
+    let groups = (kernel::ELEMENTS / kernel::GROUP) as i32;
+    let shape = Shape::new([groups, 1, 1], [kernel::GROUP as i32, 1, 1], 0);
+    let slots = arguments.iter().flat_map(|address| address.to_le_bytes()).collect();
+    stream.launch(module.kernel(&kernel::NAME.to_string_lossy()), shape, Ok(slots), false)?;
+
+    let mut out = vec![0; kernel::BYTES];
+    // SAFETY: the download is complete on return.
+    stream.download(whole(arguments[3]), unsafe { kernel::host_memory(&mut out) })?;
+    Ok(out)
+}

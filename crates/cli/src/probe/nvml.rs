@@ -1,0 +1,22 @@
+//! Lists the GPUs of NVML, and reads their power.
+
+use nvml::Gpu;
+use support::Result;
+
+use super::{Finding, send, send_failure, starting};
+use crate::doctor::report::Device;
+
+pub fn probe() -> Result<()> {
+    starting(nvml::start)?;
+    let driver_version = nvml::driver_version().unwrap_or_default();
+    for gpu in Gpu::all()? {
+        send(&Finding::Device(Device {
+            name: gpu.name()?,
+            kind: "GPU".into(),
+            driver_version: driver_version.clone(),
+            power_milliwatts: gpu.milliwatts().inspect_err(send_failure).ok(),
+            ..Device::default()
+        }));
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! The line that starts the guard, in each of the files from which an SDK's JVM gets its flags.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::files;
+use super::layout::GUARD;
+
+/// Ends our line, and is a comment both to Python and in an argument file.
+const MARK: &str = "# added by tornado-native install";
+/// Every launcher from 1.0.4 to 5.2 has this line once.
+const LIBRARY_PATH_LINE: &str =
+    r#"tornadoFlags = tornadoFlags + "-Djava.library.path=" + self.sdk"#;
+
+/// The launcher moved from the second to the first in 2.0.
+const LAUNCHERS: [&str; 2] = ["bin/tornado.py", "bin/tornado"];
+/// The launcher on Windows, compiled, which we cannot change.
+const FROZEN_LAUNCHER: &str = "bin/tornado.exe";
+/// An argument file that every launcher passes on.
+const EXPORTS: &str = "etc/exportLists/common-exports";
+const TEMPLATE: &str = "tornado-argfile.template";
+/// The launcher writes this from the template, so our line can turn up in it later.
+const ARGFILE: &str = "tornado-argfile";
+
+/// Every file that may have our line, each before those that are made from it.
+pub const FILES: [&str; 5] = [LAUNCHERS[0], LAUNCHERS[1], EXPORTS, TEMPLATE, ARGFILE];
+
+/// A file's name, and its contents with our line.
+pub type Edit = (&'static str, Vec<u8>);
+
+/// The files that need the line, or why this SDK can have no guard.
+pub fn edits(sdk: &Path) -> Result<Result<Vec<Edit>, &'static str>> {
+    let jar = sdk.join(GUARD);
+    // Windows reads argument files in a code page.
+    let Some(jar) = jar.to_str().filter(|it| !it.contains('=') && (cfg!(unix) || it.is_ascii()))
+    else {
+        return Ok(Err("Java cannot load an agent from a path with these characters"));
+    };
+    let escaped = jar.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    let absolute = format!("\"-javaagent:{escaped}\"");
+    let plain =
+        |name| Ok::<_, anyhow::Error>(files::read(&sdk.join(name))?.map(|it| without_line(&it)));
+
+    // The launcher knows where the SDK is, so a line in it lets the SDK be moved.
+    let mut edits = Vec::new();
+    for name in LAUNCHERS {
+        edits.extend(plain(name)?.and_then(|text| in_launcher(&text)).map(|text| (name, text)));
+    }
+    let mut argument_files = vec![(TEMPLATE, format!("-javaagent:${{TORNADOVM_HOME}}/{GUARD}"))];
+    if edits.is_empty() || sdk.join(FROZEN_LAUNCHER).exists() {
+        edits.clear();
+        argument_files.push((EXPORTS, absolute.clone()));
+    }
+    argument_files.push((ARGFILE, absolute));
+    for (name, flag) in argument_files {
+        edits.extend(
+            plain(name)?.map(|text| (name, [format!("{flag} {MARK}\n").into(), text].concat())),
+        );
+    }
+    Ok(if edits.is_empty() { Err("the SDK has no launcher that we know") } else { Ok(edits) })
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
+
+fn in_launcher(text: &[u8]) -> Option<Vec<u8>> {
+    let mut lines: Vec<_> = lines(text).collect();
+    let at =
+        lines.iter().position(|it| it.trim_ascii().starts_with(LIBRARY_PATH_LINE.as_bytes()))?;
+    let indent = &lines[at][..lines[at].len() - lines[at].trim_ascii_start().len()];
+    // For Truffle, the launcher rewrites every hyphen of a flag, those in a path too.
+    let statement = format!(
+        "tornadoFlags += \"\" if self.isTruffleCommand else \"-javaagent:\" + self.sdk + \"/{GUARD} \"  {MARK}\n"
+    );
+    let line = [indent, statement.as_bytes()].concat();
+    lines.insert(at, &line);
+    Some(lines.concat())
+}
+
+pub fn without_line(text: &[u8]) -> Vec<u8> {
+    let is_ours = |line: &[u8]| line.trim_ascii_end().ends_with(MARK.as_bytes());
+    lines(text).filter(|line| !is_ours(line)).flatten().copied().collect()
+}

@@ -1,0 +1,17 @@
+//! Pieces of commands that a user can paste.
+
+use std::path::Path;
+
+/// As one word of a POSIX shell.
+pub fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "/._-+:".contains(letter);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.into();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+pub fn unset(variable: &str) -> String {
+    if cfg!(windows) { format!("set {variable}=") } else { format!("unset {variable}") }
+}
