@@ -15,7 +15,7 @@ use support::Result;
 
 use crate::api::{Raw, call, log_failed_release};
 use crate::memory::Allocation;
-use crate::{Context, Ticket};
+use crate::{Context, Ticket, pinned};
 
 pub(crate) const BLOCK_SIZE: usize = 24;
 /// A cache line each, so that adding a copy never touches a line that a kernel is reading.
@@ -84,7 +84,7 @@ impl Allocation {
         let mut state = block.0.lock();
         if let State::Tracked { contents, upload, outdated: true, .. } = &*state {
             upload.wait()?;
-            self.context.run(|| self.context.constants.write(self.address, contents))?;
+            self.context.write_block(self.address, contents)?;
         }
         *state = State::Ordinary;
         Ok(())
@@ -121,14 +121,28 @@ impl Context {
         copies.slots_taken += 1;
         drop(copies);
 
+        let Ok(memory) = constants.memory.get_or_try_init(|| self.run(allocate_copies)) else {
+            return Ok(None);
+        };
+        let address = memory + (slot * COPY_SPACING) as u64;
+        self.write_block(address, contents)?;
+        constants.copies.lock().addresses.insert(*contents, address);
+        Ok(Some(address))
+    }
+
+    /// Writes a block at once, on a stream of its own, so that all later work sees it.
+    fn write_block(&self, address: u64, contents: &Contents) -> Result<()> {
+        pinned::reclaim(contents.as_ptr(), BLOCK_SIZE);
+        let flags = CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
+        // SAFETY: the output is valid.
+        let create = |out| unsafe { call!(cuStreamCreateWithPriority(out, flags, 0)) };
         self.run(|| {
-            let Ok(memory) = constants.memory.get_or_try_init(allocate_copies) else {
-                return Ok(None);
-            };
-            let address = memory + (slot * COPY_SPACING) as u64;
-            constants.write(address, contents)?;
-            constants.copies.lock().addresses.insert(*contents, address);
-            Ok(Some(address))
+            let stream = self.constants.stream.get_or_try_init(|| Raw::from_driver(create))?.get();
+            // SAFETY: `address` is a live block, and `contents` outlast the wait for the copy.
+            unsafe {
+                call!(cuMemcpyHtoDAsync_v2(address, contents.as_ptr(), BLOCK_SIZE, stream))?;
+                call!(cuStreamSynchronize(stream))
+            }
         })
     }
 }
@@ -138,22 +152,6 @@ fn allocate_copies() -> Result<u64> {
     // SAFETY: the output is valid.
     unsafe { call!(cuMemAlloc_v2(&mut address, MOST_COPIES * COPY_SPACING))? };
     Ok(address)
-}
-
-impl ConstantBlocks {
-    /// Writes a block at once, on a stream of its own, so that all later work sees it.
-    fn write(&self, address: u64, contents: &Contents) -> Result<()> {
-        let flags = CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
-        let stream = self.stream.get_or_try_init(|| {
-            // SAFETY: the output is valid.
-            Raw::from_driver(|out| unsafe { call!(cuStreamCreateWithPriority(out, flags, 0)) })
-        })?;
-        // SAFETY: `address` is a live block, and `contents` outlast the wait for the copy.
-        unsafe {
-            call!(cuMemcpyHtoDAsync_v2(address, contents.as_ptr(), BLOCK_SIZE, stream.get()))?;
-            call!(cuStreamSynchronize(stream.get()))
-        }
-    }
 }
 
 impl Drop for ConstantBlocks {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ptr;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use cudarc::driver::sys::{CUgraph_st, CUgraphExec_st, CUstream};
 use parking_lot::Mutex;
@@ -10,16 +10,16 @@ use support::{Error, Result};
 
 use crate::api::{Raw, call};
 use crate::memory::Allocation;
-use crate::pinned::PinnedRange;
+use crate::pinned::Hold;
 use crate::{Context, Kernel};
 
-/// What captured work refers to. A graph keeps the device's side alive, but cannot keep the
-/// caller's memory, so it checks that before each launch.
+/// What captured work refers to. A graph keeps it alive or pinned, but cannot stop the caller
+/// from freeing its own memory.
 #[derive(Default)]
 pub(crate) struct Resources {
     pub allocations: BTreeMap<u64, Arc<Allocation>>,
     pub kernels: BTreeMap<Arc<str>, Vec<Kernel>>,
-    pub host_memory: Vec<Weak<PinnedRange>>,
+    pub host_memory: Vec<Hold>,
 }
 
 impl Resources {
@@ -32,8 +32,8 @@ impl Resources {
     }
 
     fn check(&self) -> Result<()> {
-        if self.host_memory.iter().any(|range| range.strong_count() == 0) {
-            return Err(Error::argument("the graph copies host memory that is no longer pinned"));
+        if !self.host_memory.iter().all(Hold::is_intact) {
+            return Err(Error::argument("the graph copies host memory that has been freed"));
         }
         self.allocations.values().try_for_each(|it| it.taint.check_for_launch())
     }

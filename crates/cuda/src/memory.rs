@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::RwLock;
 use support::failure::Taint;
@@ -25,7 +25,11 @@ struct Allocations {
 static ALLOCATIONS: RwLock<Allocations> =
     RwLock::new(Allocations { live: BTreeMap::new(), released: BTreeSet::new() });
 
+static BUFFERS_SO_FAR: AtomicU64 = AtomicU64::new(0);
+
 pub(crate) struct Allocation {
+    /// Its place among all allocations, from 1.
+    pub number: u64,
     pub context: Arc<Context>,
     pub address: u64,
     pub size: usize,
@@ -58,6 +62,7 @@ pub fn allocate(context: &Arc<Context>, size: usize) -> Result<u64> {
         .map_err(|error| explain_shortage(context, error))?;
     context.held.fetch_add(size, Relaxed);
     let allocation = Allocation {
+        number: BUFFERS_SO_FAR.fetch_add(1, Relaxed) + 1,
         context: context.clone(),
         address,
         size,
@@ -70,6 +75,10 @@ pub fn allocate(context: &Arc<Context>, size: usize) -> Result<u64> {
     }
     allocations.live.insert(address, Arc::new(allocation));
     Ok(address)
+}
+
+pub(crate) fn buffers_so_far() -> u64 {
+    BUFFERS_SO_FAR.load(Relaxed)
 }
 
 fn explain_shortage(context: &Context, error: Error) -> Error {

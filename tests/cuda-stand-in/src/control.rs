@@ -65,3 +65,40 @@ extern "system" fn Java_tornadonative_ptx_StandIn_launchingThreads(
 ) -> i32 {
     driver::lock().launching_threads.len() as i32
 }
+
+/// Memory from the C heap, where the library's own comes from too.
+#[unsafe(no_mangle)]
+extern "system" fn Java_tornadonative_ptx_StandIn_malloc(
+    _: EnvUnowned,
+    _: JClass,
+    size: i32,
+) -> i64 {
+    // SAFETY: any size may be asked for.
+    unsafe { libc::malloc(size as usize) as i64 }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_tornadonative_ptx_StandIn_free(
+    _: EnvUnowned,
+    _: JClass,
+    address: i64,
+    size: i32,
+) {
+    driver::lock().detach_pages(address as usize, size as usize);
+    // SAFETY: the test passes what `malloc` gave it, once.
+    unsafe { libc::free(address as _) };
+}
+
+/// Really swaps the pages, so that it serves under NVIDIA's driver too.
+#[cfg(target_os = "linux")]
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_tornadonative_ptx_StandIn_replacePages(
+    _: EnvUnowned,
+    _: JClass,
+    address: i64,
+    size: i32,
+) -> i32 {
+    driver::lock().detach_pages(address as usize, size as usize);
+    // SAFETY: the test passes whole pages of a buffer that it owns, which then read as zeros.
+    unsafe { libc::madvise(address as _, size as usize, libc::MADV_DONTNEED) }
+}

@@ -24,6 +24,8 @@ pub struct PinnedRange {
     pub length: usize,
     /// The memory, if the driver allocated it; `None` for a caller's registered memory.
     storage: Option<Vec<u8>>,
+    /// What copies use instead, once the caller has let go of the pages that were pinned.
+    old_pages: Option<Vec<u8>>,
 }
 
 impl Driver {
@@ -57,8 +59,22 @@ impl Driver {
         }
     }
 
+    /// Notes that these addresses no longer have the pages that were pinned for them.
+    pub fn detach_pages(&mut self, start: usize, length: usize) {
+        for range in self.pinned.range_mut(start..start + length).map(|(_, range)| range) {
+            range.old_pages = Some(garbage(range.length));
+        }
+    }
+
+    /// What the device reaches at an address in pinned memory.
+    fn pinned_page(&mut self, address: usize) -> Option<*mut u8> {
+        let (start, range) = self.pinned.range_mut(..=address).next_back()?;
+        let old = range.old_pages.as_mut().map(|pages| pages[address - start..].as_mut_ptr());
+        old.or(Some(address as *mut u8))
+    }
+
     fn pin(&mut self, context: Handle, start: usize, length: usize, storage: Option<Vec<u8>>) {
-        let range = PinnedRange { context, length, storage };
+        let range = PinnedRange { context, length, storage, old_pages: None };
         self.pinned.insert(start, range);
     }
 }
@@ -170,7 +186,7 @@ impl Transfer {
             return None;
         }
         let device = driver.device_bytes(self.device, self.length)?.as_mut_ptr();
-        let host = self.host as *mut u8;
+        let host = if self.pinned { driver.pinned_page(self.host)? } else { self.host as *mut u8 };
         let (from, to) = match self.to_device {
             true => (host, device),
             false => (device, host),

@@ -151,7 +151,7 @@ impl Launch<'_> {
         let command = Command::Launch { function: function.clone(), shape, arguments, outputs };
         // A refusal must reach Java from the launch itself, so only a repeat may wait its turn.
         if function.was_accepted(shape, argument_bytes) {
-            // SAFETY: the context is current, and a launch borrows no host memory.
+            // SAFETY: a launch borrows no host memory.
             unsafe { operation.issue_soon(command)? };
         } else {
             // SAFETY: as above.

@@ -177,12 +177,13 @@ impl Operation<'_> {
     /// Gives `command` to the driver now, after any that wait in the backlog.
     ///
     /// # Safety
-    /// As for [`Command::issue`].
+    /// The host memory of a copy must stay valid until the copy has ended.
     unsafe fn issue(&self, command: &Command) -> Result<()> {
         self.stream.drain_backlog();
         self.stream.failure.check()?;
-        // SAFETY: the stream is alive; the rest is passed on to the caller.
-        unsafe { command.issue(self.stream.raw.get())? };
+        // Preparing the command may have worked in another context.
+        // SAFETY: the stream is alive and its context current; the caller vouches for the memory.
+        self.stream.context.run(|| unsafe { command.issue(self.stream.raw.get()) })?;
         self.count();
         Ok(())
     }
@@ -191,7 +192,7 @@ impl Operation<'_> {
     /// neither block nor can be refused for their arguments.
     ///
     /// # Safety
-    /// As for [`Command::issue`].
+    /// The host memory of a copy must stay valid until the copy has ended.
     unsafe fn issue_soon(&self, command: Command) -> Result<()> {
         let submitter = &self.stream.context.submitter;
         // A profiler must see each call on the thread whose range it belongs to.

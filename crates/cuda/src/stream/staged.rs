@@ -8,7 +8,7 @@ use super::transfer::may_stage;
 use super::{Command, Operation};
 use crate::event::Event;
 use crate::memory::Region;
-use crate::pinned::Slab;
+use crate::pinned::{self, Slab};
 
 struct Chunks<'a> {
     operation: &'a Operation<'a>,
@@ -21,7 +21,8 @@ impl Link for Chunks<'_> {
     type Fence = Option<Event>;
 
     unsafe fn start(&mut self, slab: *mut u8, at: usize, length: usize) -> Result<Self::Fence> {
-        // SAFETY: an operation runs with its context current; the caller vouches for the slab.
+        pinned::reclaim(slab, length);
+        // SAFETY: the caller vouches for the slab.
         unsafe { self.operation.issue(&(self.command)(self.region, at, slab, length))? };
         if at + length == self.region.bytes.len() {
             return Ok(None);
@@ -49,7 +50,9 @@ impl Operation<'_> {
     }
 
     fn lease(&self, size: usize) -> Lease<'_, Slab> {
-        let pinned = may_stage().then(|| self.stream.context.staging.lease(size, Slab::new));
+        let context = &self.stream.context;
+        let allocate = |size| context.run(|| Slab::new(size));
+        let pinned = may_stage().then(|| context.staging.lease(size, allocate));
         pinned.flatten().unwrap_or_else(|| Lease::pageable(size))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use support::host::{HostBytes, OffHeap};
+use support::host::HostBytes;
 use support::settings::{self, Staging};
 use support::{Error, Result, non_negative, staging};
 
@@ -11,7 +11,7 @@ use super::{Command, Marks, Operation, Span, Stream};
 use crate::context_block::{BLOCK_SIZE, Contents};
 use crate::memory::Region;
 use crate::nvtx;
-use crate::pinned::{PinnedRange, Pinning};
+use crate::pinned::{self, Hold, PinnedRange, Pinning};
 
 /// The driver sends this much along with the command itself, without waiting for the stream.
 const LARGEST_SNAPSHOT: usize = 64 << 10;
@@ -128,7 +128,8 @@ impl Stream {
         if !fills_block || self.is_capturing() {
             return Ok(None);
         }
-        if matches!(self.route(source)?, Route::Pinned(_, range) if range.receives.load(Relaxed)) {
+        if matches!(self.route(target, source)?, Route::Pinned(_, range) if range.receives.load(Relaxed))
+        {
             return Ok(None);
         }
         let mut contents = [0; BLOCK_SIZE];
@@ -157,9 +158,13 @@ impl Stream {
         Ok(span)
     }
 
-    fn route(&self, host: &dyn HostBytes) -> Result<Route> {
+    fn route(&self, region: &Region, host: &dyn HostBytes) -> Result<Route> {
         let Some(address) = host.address() else { return Ok(Route::Indirect) };
-        Ok(match Pinning::of(address, host.size()) {
+        let pinning = match self.is_capturing() {
+            true => Pinning::of(address, host.size()),
+            false => Pinning::for_copy(address, host.size(), &region.allocation),
+        };
+        Ok(match pinning {
             Pinning::Whole(range) => Route::Pinned(address, range),
             Pinning::None => Route::Pageable(address),
             Pinning::Partial => {
@@ -192,7 +197,7 @@ fn is_left_to_the_driver(size: usize) -> bool {
 
 impl Operation<'_> {
     fn upload(&self, target: &Region, source: &dyn HostBytes) -> Result<()> {
-        let (route, size) = (self.stream.route(source)?, source.size());
+        let (route, size) = (self.stream.route(target, source)?, source.size());
         let command = |from: *mut u8| Command::upload(target, 0, from, size);
         if self.capture.is_some() {
             return self.capture_copy(target, route, command);
@@ -200,7 +205,7 @@ impl Operation<'_> {
         // Beforehand, because a failure on the submitting thread may mark it again at any moment.
         target.allocation.taint.overwritten(&target.bytes);
         match route {
-            // SAFETY: the context is current, and `HostBytes` keeps the memory for the transfer.
+            // SAFETY: `HostBytes` keeps the memory for the transfer.
             Route::Pinned(from, _range) => unsafe { self.issue_soon(command(from)) },
             // SAFETY: as above.
             Route::Pageable(from) if is_left_to_the_driver(size) => unsafe {
@@ -214,14 +219,8 @@ impl Operation<'_> {
     }
 
     fn upload_snapshot(&self, target: &Region, snapshot: Vec<u8>) -> Result<()> {
-        // Java may have freed memory without unregistering it, and the heap handed that to us.
-        if !matches!(Pinning::of(snapshot.as_ptr(), snapshot.len()), Pinning::None) {
-            // SAFETY: the snapshot outlasts a staged upload, which only reads it.
-            let source =
-                unsafe { OffHeap::new(snapshot.as_ptr() as i64, 0, snapshot.len() as i64)? };
-            return self.upload_staged(target, &source);
-        }
-        // SAFETY: the context is current, and the stream keeps the snapshot until the copy ends.
+        pinned::reclaim(snapshot.as_ptr(), snapshot.len());
+        // SAFETY: the stream keeps the snapshot until the copy ends.
         unsafe { self.issue_soon(Command::upload(target, 0, snapshot.as_ptr(), snapshot.len()))? };
         if self.stream.progress.keep(snapshot) > MOST_SNAPSHOTS {
             self.stream.finish()?;
@@ -230,7 +229,7 @@ impl Operation<'_> {
     }
 
     fn download(&self, source: &Region, target: &dyn HostBytes, when: Completion) -> Result<()> {
-        let (route, size) = (self.stream.route(target)?, target.size());
+        let (route, size) = (self.stream.route(source, target)?, target.size());
         let command = |to: *mut u8| Command::download(source, 0, to, size);
         if let Route::Pinned(_, range) = &route
             && (when == Completion::Later || self.capture.is_some())
@@ -239,7 +238,7 @@ impl Operation<'_> {
         }
         match route {
             route if self.capture.is_some() => self.capture_copy(source, route, command),
-            // SAFETY: the context is current, and `HostBytes` keeps the memory for the transfer.
+            // SAFETY: `HostBytes` keeps the memory for the transfer.
             Route::Pinned(to, _range) => unsafe { self.issue_soon(command(to)) },
             Route::Pageable(to) if is_left_to_the_driver(size) => {
                 // SAFETY: as above.
@@ -266,12 +265,12 @@ impl Operation<'_> {
                  part; use an off-heap array such as FloatArray, or do without withCUDAGraph()",
             ));
         };
-        // SAFETY: the context is current, and whoever launches the graph keeps the memory for it.
+        // SAFETY: whoever launches the graph keeps the memory for it.
         unsafe { self.issue(&command(*host))? };
         let mut resources = capture.resources.lock();
         resources.add_allocation(&region.allocation);
         if let Route::Pinned(_, range) = &route {
-            resources.host_memory.push(Arc::downgrade(range));
+            resources.host_memory.push(Hold::new(range));
         }
         Ok(())
     }

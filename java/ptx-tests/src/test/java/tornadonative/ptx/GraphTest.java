@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static tornadonative.testkit.Messages.assertThrowsMentioning;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemAlloc;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemFree;
+import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostRegister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostUnregister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXEvent.cuEventDestroy;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXEvent.cuEventQuery;
@@ -16,6 +17,7 @@ import static uk.ac.manchester.tornado.drivers.ptx.PTXModule.cuModuleUnload;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuCreateStream;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuDestroyStream;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuEventCreateAndRecord;
+import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuGraphExecDestroy;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuGraphLaunch;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuLaunchKernel;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuRecordEventOnStream;
@@ -140,10 +142,17 @@ class GraphTest {
         cuMemFree(rig.context(), scratch);
         cuModuleUnload(module);
         assertReplayAdds(3, graph);
+    }
 
-        cuMemHostUnregister(rig.context(), in.address());
-        assertThrowsMentioning(IllegalArgumentException.class, () -> cuGraphLaunch(graph, rig.stream),
-                "no longer pinned");
+    @Test
+    void aGraphOutlivesThePlanThatRegisteredItsArrays() {
+        rig.uploadBlock(rig.stream, 3);
+        byte[] graph = captureRoundTrip(() -> rig.addBlock(rig.stream, data));
+        assertEquals(0, cuMemHostUnregister(rig.context(), in.address()));
+        assertReplayAdds(3, graph);
+
+        cuGraphExecDestroy(graph);
+        assertEquals(0, cuMemHostRegister(rig.context(), in.address(), in.size()));
     }
 
     @Test

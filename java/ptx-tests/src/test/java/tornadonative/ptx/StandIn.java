@@ -18,6 +18,13 @@ final class StandIn {
     /** What NVTX has been told since the last call, one item a line. */
     static native String takeAnnotations();
 
+    static native long malloc(int size);
+
+    static native void free(long address, int size);
+
+    /** Gives whole pages of memory new ones, as freeing and allocating it again does. 0 is success. */
+    static native int replacePages(long address, int size);
+
     private static native String counts();
 
     /** How many objects of each kind the driver holds. */

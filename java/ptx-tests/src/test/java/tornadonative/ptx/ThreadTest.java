@@ -10,6 +10,7 @@ import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuCtxSetCurrent;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXDevice.cuMemGetInfo;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXEvent.cuEventQuery;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXEvent.cuStreamWaitEvent;
+import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayDtoH;
 
 import java.lang.ref.WeakReference;
 import java.util.List;
@@ -92,6 +93,12 @@ class ThreadTest {
                 b.add(b.stream, onB, 20);
                 b.assertFilled(22, onB);
                 b.assertFilled(11, onA);
+                // Bringing the block up to date is work in the first context, amid a copy in the second.
+                a.uploadBlock(a.stream, 12);
+                cuStreamWaitEvent(b.stream, a.uploadBlock(a.stream, 13)[1]);
+                int[] block = new int[1];
+                b.keep(writeArrayDtoH(a.block, Integer.BYTES, block, 0, b.stream));
+                assertEquals(13, block[0]);
 
                 b.buffer(1 << 30);
                 long freeOnB = cuMemGetInfo();
