@@ -23,6 +23,8 @@ fn copy<'call>(
     stream: Wrapper<'_>,
 ) -> Result<Wrappers<'call>> {
     let stream = STREAMS.get(java, stream)?;
+    // A batch's last chunk may have been cut short.
+    let size = host.as_ref().map_or(size, |host| host.size() as i64);
     let transfer = Transfer { address, size, completion, timed: java.wants_timing()? };
     let span = match direction {
         Direction::ToDevice => Stream::upload(&stream, transfer, host),
@@ -79,7 +81,10 @@ macro_rules! overloads {
         overload!(
             $method, concat!("_3", $letter, $tail), $direction, $completion,
             |java, size, array: Array<'call, $element>, offset: i64 $(, $unused: i64)?| {
-                array.bytes(java, offset, size)
+                match Direction::$direction {
+                    Direction::ToDevice => array.source_bytes(java, offset, size),
+                    Direction::ToHost => array.bytes(java, offset, size),
+                }
             }
         );
     };

@@ -51,8 +51,8 @@ pub(crate) struct PinnedRange {
 /// How the driver sees a run of host memory.
 pub(crate) enum Pinning {
     Whole(Arc<PinnedRange>),
-    /// The driver refuses to copy this.
-    Partial,
+    /// Pinned in part, which the driver refuses to copy, or perhaps with the wrong pages.
+    Unusable,
     None,
 }
 
@@ -64,7 +64,7 @@ impl Pinning {
                 range.looked_up.store(true, SeqCst);
                 Self::Whole(range.clone())
             }
-            Some(range) if start < range.end() => Self::Partial,
+            Some(range) if start < range.end() => Self::Unusable,
             _ => Self::None,
         }
     }
@@ -72,16 +72,16 @@ impl Pinning {
     /// For a copy to or from `buffer`. TornadoVM registers an array after allocating its buffer,
     /// so a newer buffer may be for one that it does not register, where a freed one was.
     pub fn for_copy(start: *const u8, size: usize, buffer: &Allocation) -> Self {
+        let is_doubtful = |range: &PinnedRange| {
+            range.origin == Origin::Registered && range.buffers_seen.load(SeqCst) < buffer.number
+        };
+        let doubtful = match Self::of(start, size) {
+            Self::Whole(range) if is_doubtful(&range) => range.start,
+            pinning => return pinning,
+        };
+        review(doubtful, |range| range.pin_anew().is_err());
         match Self::of(start, size) {
-            Self::Whole(range)
-                if range.origin == Origin::Registered
-                    && range.buffers_seen.load(SeqCst) < buffer.number =>
-            {
-                let doubtful = range.start;
-                drop(range);
-                review(doubtful, |range| range.pin_anew().is_err());
-                Self::of(start, size)
-            }
+            Self::Whole(range) if is_doubtful(&range) => Self::Unusable,
             pinning => pinning,
         }
     }
@@ -172,13 +172,15 @@ pub(crate) fn reclaim(start: *const u8, size: usize) {
     registered_over(start, size).into_iter().for_each(|start| remove_if(start, |_| true));
 }
 
-/// Removes a range if `decide` says so, which may count on no copy using it. One that a graph or
-/// another thread is using cannot have been freed, and is left alone.
+/// Removes a range if `decide` says so, which may count on no copy using it. One that another
+/// thread is using has not been freed. One that a graph holds cannot be touched, and stays in doubt.
 fn review(start: usize, decide: impl FnOnce(&PinnedRange) -> bool) {
     let is_idle = |entry: &Entry| entry.holds == 0 && Arc::strong_count(&entry.range) == 1;
     let mut was_idle = false;
     remove_if(start, |entry| {
-        entry.range.buffers_seen.store(memory::buffers_so_far(), SeqCst);
+        if entry.holds == 0 {
+            entry.range.buffers_seen.store(memory::buffers_so_far(), SeqCst);
+        }
         entry.range.looked_up.store(false, SeqCst);
         was_idle = is_idle(entry);
         false

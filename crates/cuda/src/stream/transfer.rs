@@ -41,7 +41,7 @@ enum Route {
     Pinned(*mut u8, Arc<PinnedRange>),
     /// The driver stages it, and may block to do so.
     Pageable(*mut u8),
-    /// The driver must not see it: it moves, or is pinned in part.
+    /// The driver must not see it: it moves, or its pinning is unusable.
     Indirect,
 }
 
@@ -167,7 +167,7 @@ impl Stream {
         Ok(match pinning {
             Pinning::Whole(range) => Route::Pinned(address, range),
             Pinning::None => Route::Pageable(address),
-            Pinning::Partial => {
+            Pinning::Unusable => {
                 // We are about to touch it ourselves, and the device may not be done with it.
                 self.finish()?;
                 Route::Indirect

@@ -172,6 +172,16 @@ class TransferTest {
         assertArrayEquals(sent, received);
     }
 
+    /** Before 5.0, TornadoVM gives it the size of a whole chunk. */
+    @Test
+    void aBatchsLastChunkEndsWithItsArray() {
+        long data = rig.data(9);
+        rig.keep(writeArrayHtoDAsync(data, 12, new int[] {1, 2, 3, 4, 5}, 12, rig.stream));
+        int[] received = new int[3];
+        rig.keep(writeArrayDtoH(data, 12, received, 0, rig.stream));
+        assertArrayEquals(new int[] {4, 5, 9}, received);
+    }
+
     @Test
     void emptyTransfersSucceed() {
         long data = rig.data(1);

@@ -57,6 +57,18 @@ class UnclosedPlanTest {
     }
 
     @Test
+    void likewiseWhereAGraphStillHoldsTheOldPages() {
+        try (Rig rig = new Rig()) {
+            long old = rig.buffer(Rig.BYTES);
+            OffHeap array = atTheAddressOfAFreedArray(rig);
+            rig.capture(rig.stream, () -> rig.keep(writeArrayHtoD(old, Rig.BYTES, array.address(), 0, rig.stream)));
+            long data = rig.buffer(Rig.BYTES);
+            assertEquals(ALREADY_REGISTERED, cuMemHostRegister(rig.context(), array.address(), Rig.BYTES));
+            assertRoundTrip(rig, array, data);
+        }
+    }
+
+    @Test
     void aLargerArrayTakesTheRegistrationOverAndCanBeCaptured() {
         try (Rig rig = new Rig()) {
             OffHeap array = atTheAddressOfAFreedArray(rig);
