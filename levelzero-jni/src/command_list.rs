@@ -42,7 +42,17 @@ impl<'c> LevelZeroByteBuffer<'c> {
 
 #[unsafe(export_name = native!("LevelZeroCommandList_zeCommandListClose_1native"))]
 extern "system" fn close(call: Call, _: Receiver, list: Handle<CommandList>) -> i32 {
-    call.run(EXECUTING, |_| LISTS.get(list)?.close().map(|()| SUCCESS))
+    call.run(EXECUTING, |java| {
+        let list = LISTS.get(list)?;
+        // Each thread has its own list. TornadoVM flushes one that it has never used only when it
+        // resumes a failed execution on a new thread, past its last download.
+        if let Err(error) = list.check_not_resuming()
+            && java.is_tornado()
+        {
+            return Err(error);
+        }
+        list.close().map(|()| SUCCESS)
+    })
 }
 
 #[unsafe(export_name = native!("LevelZeroCommandList_zeCommandListReset_1native"))]

@@ -59,8 +59,9 @@ impl<'c, T: Element> HostSide<'c> for Array<'c, T> {
         to: Region,
         order: Order,
     ) -> Result<()> {
-        let source = self.bytes(java, offset, to.size() as i64)?;
+        let source = self.source_bytes(java, offset, to.size() as i64)?;
         let snapshot = source.snapshot()?;
+        let to = to.truncated(snapshot.len());
         if java.is_tornado() {
             to.note_launch_context(&snapshot);
         }

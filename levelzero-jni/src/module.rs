@@ -8,6 +8,7 @@ use levelzero::{Build, Context, Device, Kernel, Module, text};
 use support::{Error, logging};
 
 use crate::classes::*;
+use crate::deferral::deferred;
 use crate::handles::*;
 use crate::results::{EXECUTING, SUCCESS, code};
 
@@ -107,9 +108,10 @@ extern "system" fn create_kernel<'c>(
 ) -> i32 {
     call.run(EXECUTING, |java| {
         let out = out.ptrZeKernelHandle(java)?;
-        out.set(
-            KERNELS.insert(Kernel::new(MODULES.get(module)?, &descriptor.options(java)?)?)?.raw(),
-        );
-        Ok(SUCCESS)
+        let kernel = Kernel::new(MODULES.get(module)?, &descriptor.options(java)?);
+        let result =
+            kernel.check_created().map_or_else(|it| deferred(java, it), |()| Ok(SUCCESS))?;
+        out.set(KERNELS.insert(kernel)?.raw());
+        Ok(result)
     })
 }

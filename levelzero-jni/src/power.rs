@@ -5,6 +5,7 @@ use bridge::jni::sys::jvalue;
 use bridge::{Array, Call, Handle, Java, Object, Receiver, Throws};
 use levelzero::sys::*;
 use levelzero::{Device, PowerDomain};
+use parking_lot::Mutex;
 use support::{Error, Result};
 
 use crate::handles::{DEVICES, POWER_DOMAINS, permanent};
@@ -22,8 +23,34 @@ fn unavailable(error: &Error) -> i32 {
     code(error, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE)
 }
 
-fn read_counters(domains: &[PowerDomain]) -> Result<Vec<zes_power_energy_counter_t>> {
-    domains.iter().map(|domain| domain.energy()).collect()
+type Counter = zes_power_energy_counter_t;
+
+fn read_counters(device: Device) -> Result<Vec<Counter>> {
+    device.power_domains()?.into_iter().map(PowerDomain::energy).collect()
+}
+
+/// TornadoVM answers a failure, or lists of two lengths, by rerunning the graph as sequential Java.
+/// So it always gets the domains that could be read the first time, with their latest readings.
+fn steady_counters(device: Device) -> Vec<Counter> {
+    type Readings = Vec<(PowerDomain, Counter)>;
+    static LATEST: Mutex<Vec<(Device, Readings)>> = Mutex::new(Vec::new());
+    let read = |domain: PowerDomain| {
+        domain.energy().inspect_err(|error| log::info!("no power reading: {error}")).ok()
+    };
+    let counters = |readings: &Readings| readings.iter().map(|&(_, counter)| counter).collect();
+
+    let mut latest = LATEST.lock();
+    if let Some((_, readings)) = latest.iter_mut().find(|(known, _)| *known == device) {
+        for (domain, counter) in readings.iter_mut() {
+            *counter = read(*domain).unwrap_or(*counter);
+        }
+        return counters(readings);
+    }
+    let domains = device.power_domains().unwrap_or_default().into_iter();
+    let readings = domains.filter_map(|domain| Some((domain, read(domain)?))).collect();
+    let first = counters(&readings);
+    latest.push((device, readings));
+    first
 }
 
 /// Java turns power readings off if the count is 0.
@@ -43,7 +70,7 @@ extern "system" fn domains<'c>(
     })
 }
 
-/// Adds a counter for each domain, or none if any cannot be read.
+/// Adds a counter for each domain. Outside TornadoVM it adds none if any cannot be read.
 #[unsafe(export_name = native!("LevelZeroPowerMonitor_getEnergyCounters_1native"))]
 extern "system" fn energy_counters<'c>(
     call: Call<'c>,
@@ -53,7 +80,8 @@ extern "system" fn energy_counters<'c>(
 ) -> i32 {
     call.run(Throws::UNCHECKED, |java| {
         list.non_null("the list of counters")?;
-        match DEVICES.get(device)?.power_domains().and_then(|domains| read_counters(&domains)) {
+        let device = *DEVICES.get(device)?;
+        match if java.is_tornado() { Ok(steady_counters(device)) } else { read_counters(device) } {
             // SAFETY: Java declares `list` as a `List`, and it is not null.
             Ok(counters) => counters
                 .iter()
@@ -66,11 +94,7 @@ extern "system" fn energy_counters<'c>(
 
 /// # Safety
 /// `list` must be a `java.util.List`.
-unsafe fn add(
-    java: &Java<'_>,
-    list: Object<'_>,
-    counter: &zes_power_energy_counter_t,
-) -> Result<()> {
+unsafe fn add(java: &Java<'_>, list: Object<'_>, counter: &Counter) -> Result<()> {
     let ((class, constructor), (_, add)) = (NEW_COUNTER.get(java)?, LIST_ADD.get(java)?);
     let (functions, env) = (java.functions(), java.raw());
     let arguments = [counter.energy, counter.timestamp].map(|it| jvalue { j: it.cast_signed() });

@@ -64,12 +64,14 @@ impl Recorder<'_> {
         let settings = kernel.settings.lock();
         // Noted before any check, so that a refused launch marks all that it would have written.
         self.entries.written.extend(settings.live_buffers().map(Region::whole));
+        let raw = kernel.raw()?;
         let buffers = settings.buffers_for_launch().map_err(subject)?;
         let groups = self.group_counts(groups).map_err(subject)?;
         buffers.iter().try_for_each(|(_, it)| it.taint.check_for_launch()).map_err(subject)?;
         if let Some(group_size) = settings.group_size {
             check_grid(&buffers, group_size, groups).map_err(subject)?;
         }
+        self.list.note_work();
         if groups.contains(&0) {
             return self.nothing(order);
         }
@@ -84,7 +86,7 @@ impl Recorder<'_> {
             ze!(
                 zeCommandListAppendLaunchKernel(
                     list,
-                    kernel.raw.get(),
+                    raw,
                     &counts,
                     order.signal,
                     order.wait_count,

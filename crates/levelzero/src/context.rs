@@ -4,6 +4,7 @@ use std::ptr;
 use std::sync::atomic::AtomicUsize;
 
 use level_zero_sys::*;
+use parking_lot::Mutex;
 use support::{Error, Result};
 
 use crate::Driver;
@@ -14,6 +15,8 @@ pub struct Context {
     pub(crate) raw: Owned<_ze_context_handle_t>,
     /// Includes memory that has been freed but that a command list still names.
     pub(crate) bytes_held: AtomicUsize,
+    /// The failure that last ended one of its lists.
+    pub(crate) latest_failure: Mutex<Option<Error>>,
 }
 
 impl Context {
@@ -21,7 +24,7 @@ impl Context {
         // SAFETY: the driver's handle is always valid, and every child keeps its context.
         let raw =
             unsafe { Owned::create(|out| ze!(zeContextCreate(driver.0, &options.raw(), out))) }?;
-        Ok(Self { raw, bytes_held: AtomicUsize::new(0) })
+        Ok(Self { raw, bytes_held: AtomicUsize::new(0), latest_failure: Mutex::new(None) })
     }
 
     /// Fails unless `owner`, the context of `what`, is this one.

@@ -11,7 +11,7 @@ use crate::api::{enumerate, has_status};
 /// Opens the loader and starts its drivers. It may be called again.
 pub fn init(flags: ze_init_flags_t) -> Result<()> {
     // SAFETY: the loader checks the flags.
-    signals::preserving(|| unsafe { ze!(zeInit(flags)) }).map_err(|error| {
+    signals::preserving_page_faults(|| unsafe { ze!(zeInit(flags)) }).map_err(|error| {
         if has_status(&error, ZE_RESULT_ERROR_UNINITIALIZED) {
             error.explained("the loader found no driver with a usable device")
         } else {
@@ -70,7 +70,7 @@ impl Driver {
         // SAFETY: `enumerate` sizes the array.
         let query = |count: &mut u32, array| unsafe { ze!(zeDriverGet(count, array)) };
         // Newer loaders start their drivers here rather than in `zeInit`.
-        let handles = signals::preserving(|| enumerate(ptr::null_mut(), query))?;
+        let handles = signals::preserving_page_faults(|| enumerate(ptr::null_mut(), query))?;
         Ok(handles.into_iter().map(Self).collect())
     }
 

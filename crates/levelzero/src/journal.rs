@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use support::failure::{Culprit, Sticky};
 use support::{Error, Result};
 
-use crate::Region;
+use crate::{Context, Region};
 
 /// Memory that may move, and so gets its download only when the list has run.
 pub trait Destination: Any + Send {
@@ -44,6 +44,11 @@ impl Entries {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        // Every upload has a target among the written, and every download a source among the used.
+        self.written.is_empty() && self.used.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.written.clear();
         self.used.clear();
@@ -53,19 +58,25 @@ impl Entries {
 }
 
 /// Shared by a list and the queue that is running it.
-#[derive(Default)]
 pub(crate) struct Journal {
     pub entries: Mutex<Entries>,
     pub failure: Sticky,
     culprit: Culprit,
+    context: Arc<Context>,
 }
 
 impl Journal {
+    pub fn new(context: Arc<Context>) -> Self {
+        let (entries, failure, culprit) = Default::default();
+        Self { entries, failure, culprit, context }
+    }
+
     /// Ends the list's use. Commands recorded before the failed one are lost with it, so all that
     /// any of them would have written is marked.
     #[cold]
     pub fn fail(&self, entries: &Entries, error: &Error) {
         let cause = self.failure.record(error);
+        *self.context.latest_failure.lock() = Some(cause.clone());
         for Region { allocation, bytes } in &entries.written {
             allocation.taint.mark(bytes.clone(), cause, Some(&self.culprit));
         }

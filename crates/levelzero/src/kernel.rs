@@ -13,10 +13,10 @@ use support::{Error, ErrorKind, Result};
 use crate::api::Owned;
 use crate::descriptor::{Descriptor, KernelOptions};
 use crate::memory::Allocation;
-use crate::{Module, Region, has_status};
+use crate::{Module, Region};
 
 pub struct Kernel {
-    pub(crate) raw: Owned<_ze_kernel_handle_t>,
+    raw: Result<Owned<_ze_kernel_handle_t>>,
     pub(crate) name: String,
     /// Also keeps calls on the kernel from being simultaneous, which Level Zero forbids.
     pub(crate) settings: Mutex<Settings>,
@@ -65,7 +65,9 @@ impl Settings {
 }
 
 impl Kernel {
-    pub fn new(module: Arc<Module>, options: &KernelOptions) -> Result<Self> {
+    /// A kernel that the driver refuses still takes arguments, so that its launch can mark them as
+    /// it fails. [`Self::check_created`] tells.
+    pub fn new(module: Arc<Module>, options: &KernelOptions) -> Self {
         let name = options.name.to_string_lossy().into_owned();
         // SAFETY: the name outlives the call. The kernel keeps its module, and lists their kernels.
         let created = unsafe {
@@ -78,8 +80,27 @@ impl Kernel {
                 error.explained(format_args!("the module's kernels are {names:?}"))
             }
             _ => error,
-        })?;
-        Ok(Self { raw, name, settings: Mutex::default(), module })
+        });
+        Self { raw, name, settings: Mutex::default(), module }
+    }
+
+    pub fn check_created(&self) -> Result<()> {
+        self.raw().map(drop)
+    }
+
+    pub(crate) fn raw(&self) -> Result<ze_kernel_handle_t> {
+        self.raw.as_ref().map(Owned::get).map_err(Error::clone)
+    }
+
+    /// The settings must be locked.
+    fn properties(&self) -> Result<ze_kernel_properties_t> {
+        let mut properties = ze_kernel_properties_t {
+            stype: ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES,
+            ..Default::default()
+        };
+        // SAFETY: the kernel is alive, and the structure has its type and no chain.
+        unsafe { ze!(zeKernelGetProperties(self.raw()?, &mut properties)) }?;
+        Ok(properties)
     }
 
     pub fn module(&self) -> &Module {
@@ -128,7 +149,7 @@ impl Kernel {
         // SAFETY: passed on to the caller.
         unsafe {
             ze!(
-                zeKernelSetArgumentValue(self.raw.get(), index, size, value),
+                zeKernelSetArgumentValue(self.raw()?, index, size, value),
                 "{}, {size} bytes",
                 self.argument(index)
             )
@@ -143,11 +164,9 @@ impl Kernel {
     ) -> Result<()> {
         let mut settings = self.settings.lock();
         let outcome = pass();
-        // An argument that the kernel does not take cannot change its result.
-        if outcome
-            .as_ref()
-            .is_err_and(|it| has_status(it, ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX))
-        {
+        // An argument that the kernel does not take cannot change its result. Drivers differ in
+        // the code that they give for one.
+        if outcome.is_err() && self.properties().is_ok_and(|it| index >= it.numKernelArgs) {
             return outcome;
         }
         settings.note(Setting::Argument(index), &outcome);
@@ -163,9 +182,8 @@ impl Kernel {
         let [x, y, z] = size;
         let mut settings = self.settings.lock();
         // SAFETY: the kernel is alive and locked.
-        let outcome = unsafe {
-            ze!(zeKernelSetGroupSize(self.raw.get(), x, y, z), "{:?}, {size:?}", self.name)
-        };
+        let outcome =
+            unsafe { ze!(zeKernelSetGroupSize(self.raw()?, x, y, z), "{:?}, {size:?}", self.name) };
         let outcome = outcome.map_err(|error| self.explain_group_size(error));
         settings.note(Setting::GroupSize, &outcome);
         settings.group_size = outcome.is_ok().then_some(size);
@@ -173,13 +191,9 @@ impl Kernel {
     }
 
     fn explain_group_size(&self, error: Error) -> Error {
-        let mut kernel = ze_kernel_properties_t {
-            stype: ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES,
-            ..Default::default()
-        };
-        // SAFETY: the kernel is alive, and the structure has its type and no chain.
-        let asked = unsafe { ze!(zeKernelGetProperties(self.raw.get(), &mut kernel)) };
-        if asked.is_ok() && kernel.requiredGroupSizeX != 0 {
+        if let Ok(kernel) = self.properties()
+            && kernel.requiredGroupSizeX != 0
+        {
             let required =
                 [kernel.requiredGroupSizeX, kernel.requiredGroupSizeY, kernel.requiredGroupSizeZ];
             return error.explained(format_args!("the kernel requires groups of {required:?}"));
@@ -201,7 +215,7 @@ impl Kernel {
         // SAFETY: the kernel is alive and locked.
         unsafe {
             ze!(
-                zeKernelSuggestGroupSize(self.raw.get(), x, y, z, out_x, out_y, out_z),
+                zeKernelSuggestGroupSize(self.raw()?, x, y, z, out_x, out_y, out_z),
                 "{:?}, {global:?}",
                 self.name
             )
@@ -212,6 +226,6 @@ impl Kernel {
     pub fn set_cache_config(&self, flags: ze_cache_config_flags_t) -> Result<()> {
         let _settings = self.settings.lock();
         // SAFETY: the kernel is alive and locked.
-        unsafe { ze!(zeKernelSetCacheConfig(self.raw.get(), flags), "{:?}", self.name) }
+        unsafe { ze!(zeKernelSetCacheConfig(self.raw()?, flags), "{:?}", self.name) }
     }
 }

@@ -1,9 +1,11 @@
 //! The life of a command list: open, closed, running, reset.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use level_zero_sys::*;
 use parking_lot::Mutex;
+use support::failure::repeated;
 use support::{Error, Result};
 
 use crate::api::Owned;
@@ -25,6 +27,8 @@ pub struct CommandList {
     /// Also keeps calls on the list from being simultaneous, which Level Zero forbids.
     phase: Mutex<Phase>,
     pub(crate) journal: Arc<Journal>,
+    /// Whether it has ever been given a copy, a launch or a timestamp.
+    has_had_work: AtomicBool,
     pub(crate) device: Device,
     pub(crate) ordinal: u32,
     pub(crate) max_groups: [u32; 3],
@@ -73,7 +77,8 @@ impl CommandList {
         let mut list = Self {
             raw,
             phase: Mutex::new(phase),
-            journal: Arc::default(),
+            journal: Arc::new(Journal::new(context.clone())),
+            has_had_work: AtomicBool::new(false),
             device,
             ordinal,
             max_groups: [0; 3],
@@ -101,14 +106,42 @@ impl CommandList {
                 Ok(())
             }
         });
-        outcome.inspect_err(|error| self.journal.fail(entries, error))
+        outcome.inspect_err(|error| self.fail(&phase, entries, error))
+    }
+
+    #[cold]
+    fn fail(&self, phase: &Phase, entries: &mut Entries, error: &Error) {
+        self.journal.fail(entries, error);
+        // TornadoVM never destroys another thread's list, which would keep its memory for good.
+        if matches!(phase, Phase::Open | Phase::Closed(None))
+            && !entries.is_empty()
+            // SAFETY: the list is alive, idle and locked.
+            && unsafe { ze!(zeCommandListReset(self.raw.get())) }.is_ok()
+        {
+            entries.clear();
+        }
+    }
+
+    pub(crate) fn note_work(&self) {
+        self.has_had_work.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails if this list has never had work, and another of its context has failed.
+    pub fn check_not_resuming(&self) -> Result<()> {
+        if self.has_had_work.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        self.journal.failure.check()?;
+        let latest = self.context.latest_failure.lock();
+        latest.as_ref().map_or(Ok(()), |cause| Err(repeated("an earlier execution failed", cause)))
     }
 
     /// Like [`Self::record`], for the steps that may wait for a queue.
     fn step(&self, step: impl FnOnce(&mut Phase) -> Result<()>) -> Result<()> {
         let mut phase = self.phase.lock();
         self.journal.failure.check()?;
-        step(&mut phase).inspect_err(|error| self.journal.fail(&self.journal.entries.lock(), error))
+        step(&mut phase)
+            .inspect_err(|error| self.fail(&phase, &mut self.journal.entries.lock(), error))
     }
 
     pub fn close(&self) -> Result<()> {

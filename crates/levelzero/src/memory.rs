@@ -200,6 +200,12 @@ impl Region {
         self.bytes.len()
     }
 
+    /// At most the first `size` bytes.
+    pub fn truncated(mut self, size: usize) -> Self {
+        self.bytes.end = self.bytes.start + size.min(self.size());
+        self
+    }
+
     pub(crate) fn pointer(&self) -> *mut u8 {
         (self.allocation.address + self.bytes.start) as *mut u8
     }

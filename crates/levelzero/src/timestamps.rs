@@ -23,6 +23,7 @@ impl Recorder<'_> {
     /// `to` must have the size of a `u64`.
     pub fn write_global_timestamp(&mut self, to: Region, order: Order) -> Result<()> {
         check_holds::<u64>(&to)?;
+        self.list.note_work();
         let (list, to) = (self.list.raw.get(), self.keep_target(to)?.cast());
         let order = self.keep_events(order)?;
         // SAFETY: the list is open and locked, and keeps the destination and the events.

@@ -51,7 +51,13 @@ fn uuid(first: u8) -> [u8; 16] {
 }
 
 pub extern "C" fn zeInit(_flags: u32) -> ze_result_t {
-    OPENCL.get_or_init(start);
+    OPENCL.get_or_init(|| {
+        #[cfg(unix)]
+        if env::var_os("ZE_TEST_DRIVER_MIGRATES").is_some() {
+            return crate::migration::handle_faults_after(start);
+        }
+        start()
+    });
     entry("zeInit", || opencl().map(drop))
 }
 

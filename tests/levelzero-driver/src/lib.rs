@@ -20,6 +20,8 @@ mod event;
 mod kernel;
 mod list;
 mod memory;
+#[cfg(unix)]
+mod migration;
 mod module;
 mod objects;
 mod power;

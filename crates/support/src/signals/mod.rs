@@ -10,6 +10,14 @@ mod unix;
 /// Outside a JVM it only runs the call.
 pub fn preserving<T>(driver_call: impl FnOnce() -> T) -> T {
     #[cfg(unix)]
-    let _restore = unix::Guard::new();
+    let _restore = unix::Guard::new(&[libc::SIGFPE]);
+    driver_call()
+}
+
+/// Like [`preserving`], for the start of a driver that may migrate memory when the host faults on
+/// it, as Intel's does on a discrete GPU. Its SIGSEGV handler still gets those faults.
+pub fn preserving_page_faults<T>(driver_call: impl FnOnce() -> T) -> T {
+    #[cfg(unix)]
+    let _restore = unix::Guard::new(&[libc::SIGFPE, libc::SIGSEGV]);
     driver_call()
 }

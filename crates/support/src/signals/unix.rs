@@ -1,4 +1,4 @@
-//! Saves and restores handlers, and shares SIGFPE between the JVM and a CPU driver.
+//! Saves and restores handlers, and shares SIGFPE and SIGSEGV between the JVM and a driver.
 
 use std::ffi::{CStr, c_int, c_void};
 use std::mem::{self, MaybeUninit};
@@ -32,6 +32,14 @@ const JVM_HANDLER_NAME: &CStr =
 static JVM_HANDLER: OnceCell<Option<JvmHandler>> = OnceCell::new();
 /// Leaked on each change, since a handler on another thread may be reading the old one.
 static DRIVER_FPE_ACTION: AtomicPtr<sigaction> = AtomicPtr::new(ptr::null_mut());
+static DRIVER_SEGV_ACTION: AtomicPtr<sigaction> = AtomicPtr::new(ptr::null_mut());
+
+/// The `si_code` of an access to a page that is mapped but protected.
+const SEGV_ACCERR: c_int = 2;
+
+fn driver_action(signal: c_int) -> &'static AtomicPtr<sigaction> {
+    if signal == libc::SIGFPE { &DRIVER_FPE_ACTION } else { &DRIVER_SEGV_ACTION }
+}
 
 /// Shared by overlapping guards, so that none of them saves a driver's handler as the JVM's.
 struct Saved {
@@ -43,17 +51,19 @@ static SAVED: Mutex<Saved> = Mutex::new(Saved { guards: 0, actions: Vec::new() }
 
 pub(super) struct Guard {
     jvm: JvmHandler,
+    shared: &'static [c_int],
 }
 
 impl Guard {
-    pub(super) fn new() -> Option<Self> {
+    /// The driver keeps a share of the signals in `shared`, which are SIGFPE or SIGSEGV.
+    pub(super) fn new(shared: &'static [c_int]) -> Option<Self> {
         let jvm = (*JVM_HANDLER.get_or_init(find_jvm_handler))?;
         let mut saved = SAVED.lock();
         if saved.guards == 0 {
             saved.actions = JVM_SIGNALS.map(|signal| (signal, current(signal))).to_vec();
         }
         saved.guards += 1;
-        Some(Self { jvm })
+        Some(Self { jvm, shared })
     }
 }
 
@@ -72,9 +82,9 @@ impl Drop for Guard {
                 continue;
             }
             log::debug!("a driver took signal {signal}; giving it back to the JVM");
-            if *signal == libc::SIGFPE && now.sa_flags & libc::SA_SIGINFO != 0 {
-                DRIVER_FPE_ACTION.store(Box::into_raw(Box::new(now)), Ordering::Release);
-                before.sa_sigaction = share_fpe as *const () as usize;
+            if self.shared.contains(signal) && now.sa_flags & libc::SA_SIGINFO != 0 {
+                driver_action(*signal).store(Box::into_raw(Box::new(now)), Ordering::Release);
+                before.sa_sigaction = share as *const () as usize;
                 before.sa_flags |= libc::SA_SIGINFO;
             }
             // SAFETY: the action is one that was installed before, or ours with matching flags.
@@ -84,15 +94,17 @@ impl Drop for Guard {
 }
 
 /// Java's division by zero must throw, and a CPU kernel's must stay as harmless as its driver
-/// made it. Only the JVM can tell its own code, so it is asked first.
-unsafe extern "C" fn share_fpe(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+/// made it; likewise Java's null checks and a driver's protected pages. Only the JVM can tell its
+/// own code, so it is asked first.
+unsafe extern "C" fn share(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     type Handler = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
     let Some(Some(jvm)) = JVM_HANDLER.get() else { return };
     // SAFETY: the arguments are the kernel's. The driver's action was stored, for good, before
     // this handler was installed, and SA_SIGINFO gives it this type.
     unsafe {
-        if jvm(signal, info, context, 0) == 0 {
-            let driver = (*DRIVER_FPE_ACTION.load(Ordering::Acquire)).sa_sigaction;
+        let is_never_the_drivers = signal == libc::SIGSEGV && (*info).si_code != SEGV_ACCERR;
+        if jvm(signal, info, context, is_never_the_drivers.into()) == 0 {
+            let driver = (*driver_action(signal).load(Ordering::Acquire)).sa_sigaction;
             mem::transmute::<usize, Handler>(driver)(signal, info, context);
         }
     }

@@ -91,7 +91,8 @@ final class GoodRuns {
         for (String signal : List.of("SEGV", "BUS", "ILL", "PIPE", "XFSZ", "USR2", "TERM")) {
             String handler = report.lines().map(String::strip).filter(line -> line.startsWith("SIG" + signal + ":"))
                     .findFirst().orElseThrow();
-            Program.require(handler.contains("libjvm"), "the JVM lost " + handler);
+            boolean shared = signal.equals("SEGV") && handler.contains("libtornado-levelzero");
+            Program.require(shared || handler.contains("libjvm"), "the JVM lost " + handler);
         }
     }
 

@@ -136,6 +136,15 @@ class CopyTest extends DriverFixture {
     }
 
     @Test
+    void theOverlongLastChunkOfABatchStopsAtTheArraysEnd() {
+        LevelZeroByteBuffer buffer = onDevice(new byte[] {9, 9, 9, 9});
+        byte[] array = {1, 2, 3, 4, 5, 6};
+        check(Ze.LIST.zeCommandListAppendMemoryCopy_native(list, buffer, array, 4, 0, 4, null, 0, null));
+        lane.barrier();
+        assertArrayEquals(new byte[] {5, 6, 9, 9}, contentsOf(buffer));
+    }
+
+    @Test
     void offHeapMemoryIsCopiedWhenTheListRuns() {
         byte[] source = pattern(SIZE, 3);
         LevelZeroByteBuffer from = session.hostMemory(SIZE);

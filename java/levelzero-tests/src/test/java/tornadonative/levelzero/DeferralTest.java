@@ -10,12 +10,16 @@ import org.junit.jupiter.api.Test;
 import tornadonative.spirv.Kernels;
 import uk.ac.manchester.tornado.api.exceptions.TornadoOutOfMemoryException;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.LevelZeroByteBuffer;
+import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeBuildLogHandle;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeCommandListDescriptor;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeCommandListHandle;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeDeviceMemAllocDescriptor;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeEventDescriptor;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeEventHandle;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeEventPoolHandle;
+import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeKernelDescriptor;
+import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeKernelHandle;
+import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeModuleHandle;
 
 /** Under TornadoVM, a refusal that names no command list is a code, and the command that depends on it throws. */
 class DeferralTest extends DriverFixture {
@@ -51,6 +55,29 @@ class DeferralTest extends DriverFixture {
                 Ze.KERNEL.zeKernelSetArgumentValue_nativePtrArg(kernel, 1, Long.BYTES, first.ptrBuffer));
         assertThrowsMentioning(TornadoOutOfMemoryException.class, () -> lane.launch(kernel, 1),
                 "argument 1", "77 bytes", "OUT_OF_DEVICE_MEMORY");
+    }
+
+    @Test
+    void aRefusedKernelFailsItsLaunchAndLeavesItsBuffersStale() {
+        LevelZeroByteBuffer out = onDevice(new byte[4]);
+        ZeModuleHandle module = new ZeModuleHandle();
+        Ze.check(session.build(Kernels.saxpy().assemble(), "", module, new ZeBuildLogHandle()));
+        ZeKernelDescriptor descriptor = new ZeKernelDescriptor();
+        descriptor.kernelName = "saxpy";
+        ZeKernelHandle created = new ZeKernelHandle();
+        TestDriver.failNext("zeKernelCreate", Ze.OUT_OF_DEVICE_MEMORY);
+        assertEquals(Ze.OUT_OF_DEVICE_MEMORY,
+                Ze.MODULE.zeKernelCreate_native(module.ptrZeModuleHandle, descriptor, created));
+
+        long kernel = created.ptrZeKernelHandle;
+        assertEquals(Ze.OUT_OF_DEVICE_MEMORY,
+                Ze.KERNEL.zeKernelSetArgumentValue_nativePtrArg(kernel, 1, Long.BYTES, out.ptrBuffer));
+        assertEquals(Ze.OUT_OF_DEVICE_MEMORY, Ze.KERNEL.zeKernelSetGroupSize_native(kernel, 1, 1, 1));
+        assertThrowsMentioning(TornadoOutOfMemoryException.class, () -> lane.launch(kernel, 1),
+                "zeKernelCreate", "saxpy");
+        try (Lane other = session.lane()) {
+            assertThrowsMentioning(IllegalStateException.class, () -> other.download(new byte[4], out), "saxpy");
+        }
     }
 
     @Test

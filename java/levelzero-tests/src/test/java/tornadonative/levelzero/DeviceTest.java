@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static tornadonative.levelzero.Ze.check;
 import static tornadonative.testkit.Messages.assertThrowsMentioning;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -186,16 +185,17 @@ class DeviceTest extends DriverFixture {
 
     @Test
     @Tag(UNTRACKED_HANDLES)
-    void powerThatCannotBeReadIsACodeAndAddsNothing() {
+    void aCounterThatCannotBeReadRepeatsItsLastReading() {
         int[] count = {7};
         TestDriver.failNext("zesDeviceEnumPowerDomains", Ze.UNINITIALIZED);
         assertEquals(Ze.UNINITIALIZED, Ze.POWER.zesDeviceEnumPowerDomains_native(device.handle(), count, null));
         assertEquals(0, count[0]);
 
-        List<ZesPowerEnergyCounter> counters = new ArrayList<>();
+        List<ZesPowerEnergyCounter> before = device.energy();
         TestDriver.failNext("zesPowerGetEnergyCounter", Ze.UNSUPPORTED_FEATURE);
-        assertEquals(Ze.UNSUPPORTED_FEATURE, Ze.POWER.getEnergyCounters_native(device.handle(), counters));
-        assertEquals(List.of(), counters);
+        List<ZesPowerEnergyCounter> after = device.energy();
+        assertEquals(2, after.size());
+        assertEquals(before.get(0), after.get(0));
 
         assertThrows(UnsupportedOperationException.class,
                 () -> Ze.POWER.getEnergyCounters_native(device.handle(), List.of()));

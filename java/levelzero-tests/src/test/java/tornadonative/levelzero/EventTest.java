@@ -76,7 +76,7 @@ class EventTest extends DriverFixture {
                 renewLane();
             }));
             check(Ze.LIST.zeCommandListAppendBarrier_native(list, new ZeEventHandle(), 0, event));
-            lane.flush();
+            assertEquals(7, contentsOf(onDevice(new byte[] {7}))[0]);
         });
     }
 

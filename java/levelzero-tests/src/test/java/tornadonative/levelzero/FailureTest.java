@@ -72,6 +72,29 @@ class FailureTest extends DriverFixture {
     }
 
     @Test
+    void anExecutionResumedOnANewListFailsEvenWithNothingLeftToDo() {
+        lane.flush();
+        assertThrows(NullPointerException.class, () -> lane.upload(null, new byte[1]));
+        renewLane();
+        lane.barrier();
+        assertThrowsMentioning(IllegalStateException.class, lane::flush, "an earlier execution failed", "is null");
+
+        renewLane();
+        assertArrayEquals(new byte[] {1}, contentsOf(onDevice(new byte[] {1})));
+        lane.flush();
+    }
+
+    @Test
+    void aFailedListLetsGoOfItsMemory() {
+        long before = TestDriver.liveObjects();
+        LevelZeroByteBuffer buffer = session.deviceMemory(4);
+        lane.upload(buffer, new byte[4]);
+        assertThrows(NullPointerException.class, () -> lane.upload(null, new byte[1]));
+        session.free(buffer);
+        assertEquals(before, TestDriver.liveObjects());
+    }
+
+    @Test
     void anUploadFromTooShortAnArrayLeavesItsTargetStale() {
         LevelZeroByteBuffer buffer = onDevice(new byte[32]);
         assertThrows(IndexOutOfBoundsException.class,
@@ -153,6 +176,9 @@ class FailureTest extends DriverFixture {
         renewLane();
         check(Ze.KERNEL.zeKernelSetArgumentValue_nativePrimitive(kernel, 1, Integer.BYTES, 2));
         assertNotEquals(Ze.SUCCESS, Ze.KERNEL.zeKernelSetArgumentValue_nativePrimitive(kernel, 2, Integer.BYTES, 3));
+        // Intel's driver has no code of its own for a surplus argument.
+        TestDriver.failNext("zeKernelSetArgumentValue", INVALID_ARGUMENT);
+        assertEquals(INVALID_ARGUMENT, Ze.KERNEL.zeKernelSetArgumentValue_nativePrimitive(kernel, 3, Integer.BYTES, 3));
         lane.launch(kernel, 1);
         assertEquals(2, contentsOf(out)[0]);
     }

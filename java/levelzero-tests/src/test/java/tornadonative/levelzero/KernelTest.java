@@ -192,6 +192,9 @@ class KernelTest extends DriverFixture {
                 () -> Ze.MODULE.zeKernelCreate_native(module.ptrZeModuleHandle, descriptor, new ZeKernelHandle());
         assertThrows(NullPointerException.class, create);
         descriptor.kernelName = "daxpy";
-        assertThrowsMentioning(IllegalStateException.class, create, "daxpy", "INVALID_KERNEL_NAME", "[\"saxpy\"]");
+        ZeKernelHandle refused = new ZeKernelHandle();
+        assertNotEquals(Ze.SUCCESS, Ze.MODULE.zeKernelCreate_native(module.ptrZeModuleHandle, descriptor, refused));
+        assertThrowsMentioning(IllegalStateException.class, () -> lane.launch(refused.ptrZeKernelHandle, 1),
+                "daxpy", "INVALID_KERNEL_NAME", "[\"saxpy\"]");
     }
 }

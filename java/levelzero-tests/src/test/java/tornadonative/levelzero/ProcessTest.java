@@ -12,6 +12,8 @@ import static tornadonative.testkit.Messages.assertThrowsMentioning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,7 +22,10 @@ import tornadonative.testkit.ChildJvm;
 import uk.ac.manchester.tornado.api.exceptions.TornadoOutOfMemoryException;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.LevelZeroByteBuffer;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeBuildLogHandle;
+import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeDeviceMemAllocDescriptor;
+import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeHostMemAllocDescriptor;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeModuleHandle;
+import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZesPowerEnergyCounter;
 import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
 /** What is settled once in a process: the loader, its drivers, TornadoVM's presence and its recovery. */
@@ -72,6 +77,33 @@ class ProcessTest {
     }
 
     @Test
+    void aDriverThatMigratesMemoryOnAFaultStillGetsThatFault() {
+        new ChildJvm().env("ZE_TEST_DRIVER_MIGRATES", "1").run(() -> {
+            try (Session session = Session.open(Device.all().get(0))) {
+                LevelZeroByteBuffer shared = new LevelZeroByteBuffer();
+                check(Ze.CONTEXT.zeMemAllocShared_nativeByte(session.context(), new ZeDeviceMemAllocDescriptor(),
+                        new ZeHostMemAllocDescriptor(), 2, 64 << 10, session.device().handle(), shared));
+                shared.copy_native(shared.ptrBuffer, new byte[] {4, 2});
+                TestDriver.moveToDevice(shared.ptrBuffer);
+                assertArrayEquals(new byte[] {4, 2}, shared.getByteBuffer_native(shared.ptrBuffer, 2));
+
+                String absent = System.getProperty("absent");
+                assertThrows(NullPointerException.class, () -> assertEquals(0, absent.length()));
+            }
+        });
+    }
+
+    @Test
+    void aPowerDomainThatCannotBeReadAtFirstIsLeftOut() {
+        new ChildJvm().run(() -> {
+            Device device = Device.all().get(0);
+            TestDriver.failNext("zesPowerGetEnergyCounter", Ze.UNSUPPORTED_FEATURE);
+            assertEquals(1, device.energy().size());
+            assertEquals(1, device.energy().size());
+        });
+    }
+
+    @Test
     void withRecoveryOnAFailedStepIsAnErrorAndALongLogIsKeptWhole(@TempDir Path logs) throws IOException {
         ChildJvm jvm = new ChildJvm().property("tornado.recover.bailout", true).env("TORNADO_NATIVE_LOG_DIR", logs);
         String log = logOf(jvm.run(() -> {
@@ -106,6 +138,17 @@ class ProcessTest {
                 assertThrowsMentioning(OutOfMemoryError.class, () -> session.deviceMemory(1L << 40), 1L << 40);
                 TestDriver.failNext("zeCommandQueueCreate", Ze.DEVICE_LOST);
                 assertThrowsMentioning(IllegalStateException.class, session::lane, "zeCommandQueueCreate");
+                TestDriver.failNext("zeKernelCreate", Ze.DEVICE_LOST);
+                assertThrowsMentioning(IllegalStateException.class, () -> session.kernel(Kernels.saxpy()), "saxpy");
+                try (Lane unused = session.lane()) {
+                    unused.flush();
+                }
+
+                List<ZesPowerEnergyCounter> counters = new ArrayList<>();
+                TestDriver.failNext("zesPowerGetEnergyCounter", Ze.UNSUPPORTED_FEATURE);
+                assertEquals(Ze.UNSUPPORTED_FEATURE,
+                        Ze.POWER.getEnergyCounters_native(session.device().handle(), counters));
+                assertEquals(List.of(), counters);
             }
         });
     }

@@ -130,20 +130,26 @@ class QueueTest extends DriverFixture {
         check(Ze.CONTEXT.zeCommandListDestroy_native(immediate.list()));
     }
 
+    /** After a failure, a list that has never had work cannot be closed. */
+    private void renewAndUseLane() {
+        renewLane();
+        onDevice(new byte[1]);
+    }
+
     @Test
     void aListIsUsedOnlyInTheStateAndOnTheQueueThatFit() {
         assertThrowsMentioning(IllegalArgumentException.class, () -> Ze.QUEUE.zeCommandQueueExecuteCommandLists_native(
                 lane.queue(), 1, lane.listHandle(), Ze.NULL), "closed");
-        renewLane();
+        renewAndUseLane();
         check(Ze.LIST.zeCommandListClose_native(list));
         assertThrows(IndexOutOfBoundsException.class,
                 () -> Ze.QUEUE.zeCommandQueueExecuteCommandLists_native(lane.queue(), 2, lane.listHandle(), Ze.NULL));
         assertThrowsMentioning(IllegalArgumentException.class, lane::barrier, "reset");
         try (Lane copier = session.lane(new ZeCommandQueueDescriptor())) {
-            renewLane();
+            renewAndUseLane();
             assertThrowsMentioning(IllegalArgumentException.class,
                     () -> new Lane(copier.queue(), list).submit(Ze.NULL), "queue group");
-            renewLane();
+            renewAndUseLane();
             assertThrowsMentioning(IllegalArgumentException.class, () -> lane.submit(fence(copier.queue(), 0)),
                     "fence");
         }

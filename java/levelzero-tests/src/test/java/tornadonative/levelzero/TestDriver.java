@@ -24,6 +24,9 @@ final class TestDriver {
     /** While held, queues accept lists but start none. */
     static native void hold(boolean held);
 
+    /** Makes the host fault on 64 KiB, aligned to as much. It needs ZE_TEST_DRIVER_MIGRATES. */
+    static native void moveToDevice(long address);
+
     static native void wrapTimerInNextKernel();
 
     /** How many breaches of the specification the driver has seen. */

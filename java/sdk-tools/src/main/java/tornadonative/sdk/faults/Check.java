@@ -27,7 +27,7 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
                 checks.add(new Check("uneven-groups/" + mode, recovery, ALL_BUT_PTX, OutputRule.ANY));
                 checks.add(new Check("required-groups/" + mode, recovery, OPENCL_AND_PTX, OutputRule.ANY));
             }
-            checks.add(new Check("uneven-groups/new-threads", recovery, OPENCL, OutputRule.ANY));
+            checks.add(new Check("uneven-groups/new-threads", recovery, ALL_BUT_PTX, OutputRule.ANY));
             checks.add(new Check("matrix-multiply", recovery, OPENCL_AND_PTX, OutputRule.ANY));
             checks.add(new Check("many-registers", recovery, OPENCL, OutputRule.ANY));
             checks.add(new Check("wrong-entry", recovery, OPENCL_AND_PTX, OutputRule.ANY));
