@@ -63,7 +63,8 @@ fn check(driver: Driver, device: levelzero::Device) -> Result<Vec<u8>, Failure> 
     let build = Module::build(context.clone(), device, &options, &spirv::module());
     let module = build.module.map_err(|error| Failure::Build(format!("{}\n{error}", build.log)))?;
     let options = KernelOptions { flags: 0, name: kernel::NAME.into() };
-    let saxpy = Arc::new(Kernel::new(Arc::new(module), &options)?);
+    let saxpy = Arc::new(Kernel::new(Arc::new(module), &options));
+    saxpy.check_created()?;
 
     let mut regions = Vec::new();
     for (index, bytes) in (0..).zip(kernel::buffers()) {

@@ -80,7 +80,7 @@ fn check(device: &'static opencl::Device, backend: Backend) -> Result<Vec<u8>, F
     if program.build(&[device], c"")?.is_err() {
         return Err(Failure::Build(program.build_log(device)?));
     }
-    let saxpy = Kernel::new(&program, kernel::NAME)?;
+    let saxpy = Arc::new(Kernel::new(&program, kernel::NAME)?);
     let queue = Arc::new(Queue::new(&context, device, 0)?);
     let order = Order::default();
 
