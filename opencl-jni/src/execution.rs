@@ -89,10 +89,6 @@ pub fn work(
             "a launch has 1 to 3 dimensions, not {dimensions}"
         )));
     };
-    // With `tornado.vm.deps`, this is how TornadoVM launches a task that has no parallel loop.
-    if count == 1 && java.is_tornado() && global.length(java, "the global size")? == 0 {
-        return Ok(Work::SINGLE_ITEM);
-    }
     let sizes = |what, array: Array<'_, i64>| {
         let mut values = [0; 3];
         array.read(java, what, &mut values[..count])?;
@@ -101,10 +97,17 @@ pub fn work(
     };
     let optional =
         |what, array: Array<'_, i64>| (!array.is_null()).then(|| sizes(what, array)).transpose();
+    let global = match sizes("the global size", global) {
+        // With `tornado.vm.deps`, this is how TornadoVM launches a task that has no parallel loop.
+        Err(_) if count == 1 && java.is_tornado() && matches!(global.length(java, "it"), Ok(0)) => {
+            return Ok(Work::SINGLE_ITEM);
+        }
+        sizes => sizes?,
+    };
     Ok(Work::new(
         count,
         optional("the global offset", offset)?,
-        sizes("the global size", global)?,
+        global,
         optional("the local size", local)?,
     ))
 }

@@ -121,8 +121,12 @@ impl<'call, T: Element> Array<'call, T> {
     /// The first `count` elements.
     pub fn prefix(self, java: &Java<'_>, what: &str, count: usize) -> Result<Vec<T>> {
         self.require(java, what, count)?;
-        let mut values = vec![T::default(); count];
-        self.read(java, what, &mut values)?;
+        let mut values = Vec::with_capacity(count);
+        // SAFETY: both sides have room for that many elements, all of which this initialises.
+        unsafe {
+            T::get(java, self.object.raw(), 0, count as i32, values.as_mut_ptr());
+            values.set_len(count);
+        }
         Ok(values)
     }
 

@@ -15,8 +15,9 @@ use parking_lot::Mutex;
 
 use crate::settings;
 
-/// The thread sleeps after this long without work.
-const PATIENCE: Duration = Duration::from_micros(200);
+/// The thread sleeps after this long without work. It must outlast the start of an execution,
+/// where TornadoVM clears 128 KiB for each task.
+const PATIENCE: Duration = Duration::from_millis(1);
 /// It is woken after this many commands with shorter gaps than that.
 const BURST: u32 = 16;
 const LONGEST_BACKLOG: usize = 256;
