@@ -12,6 +12,11 @@
   <artifactId>guard</artifactId>
   <description>A Java agent under which a TornadoVM backend without a driver is skipped.</description>
 
+  <properties>
+    <!-- These tests load no native library. -->
+    <test.jvm>-ea</test.jvm>
+  </properties>
+
   <!-- This jar is on users' class paths, so it must never depend on the bindings. -->
   <dependencies>
     <dependency>

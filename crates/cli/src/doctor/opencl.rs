@@ -44,10 +44,10 @@ pub fn examine(system: &System) -> Interface {
     if !found.problems.iter().any(|it| matches!(it.code, "driver-crashed" | "driver-hung")) {
         found.problems.extend(verdict::interruption("OpenCL", &rest, &repair));
     }
-    let no_platform =
-        found.library.is_some() && rest.end == End::Finished && rest.platforms.is_empty();
-    if let Some((message, _)) = rest.failures.first().filter(|_| no_platform)
-        && !message.starts_with("found no OpenCL platform")
+    if let Some((message, _)) = rest.failures.first()
+        && found.library.is_some()
+        && rest.platforms.is_empty()
+        && !found_no_platform(&rest)
     {
         let fix = loader(system).chosen_file_fix().unwrap_or(loader(system).reinstall);
         found.problems.push(verdict::failure(message, fix));
@@ -103,13 +103,18 @@ fn try_alone(system: &System, registration: &Registration) -> (Transcript, Vec<P
             Some(loading::old_cxx_library(system, attempt).unwrap_or(general))
         }
         _ if transcript.end != End::Finished => verdict::interruption(&what, &transcript, &disable),
-        _ if transcript.platforms.is_empty() && transcript.library().is_some() => {
+        _ if found_no_platform(&transcript) => {
             let cause = format!("{what} loads but offers no platform");
             Some(Problem::error("no-platform", cause, no_hardware(registration)))
         }
         _ => loading::cxx_clash(system, driver, &transcript),
     };
     (transcript, problem.into_iter().collect())
+}
+
+/// Whether the loader worked and listed nothing, as opposed to failing itself.
+fn found_no_platform(transcript: &Transcript) -> bool {
+    transcript.failures.iter().any(|(message, _)| message.starts_with("found no OpenCL platform"))
 }
 
 fn no_hardware(registration: &Registration) -> Fix {

@@ -4,26 +4,36 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 
 /** What the rewritten classes call. TornadoVM starts its backends one by one, in a static initialiser. */
 public final class Guard {
     /** The SPIR-V runtimes that failed, to be told in the line on their backend. */
     private static final List<String> FAILED_RUNTIMES = new ArrayList<>();
     private static final List<String> SKIPPED = new ArrayList<>();
+    /** OpenCL is both a backend and a runtime of SPIR-V, and only its first failure has the reason. */
+    private static final Map<String, String> FIRST_REASONS = new HashMap<>();
 
     private Guard() {
     }
 
+    public static synchronized void starting() {
+        Reasons.listen();
+    }
+
     /** Gives the backend, or null if it has no device: as the first, it would break every task graph. */
     public static synchronized Object created(Object backend, String name) {
-        if (backend != null && isEmpty(backend)) {
-            skip(name, "it has no device");
+        boolean empty = backend != null && isEmpty(backend);
+        String reported = Reasons.takeReported();
+        if (empty) {
+            skip(name, reported.isEmpty() ? "it has no device" : reported);
             return null;
+        }
+        if (!reported.isEmpty()) {
+            warn(reported);
         }
         if (!FAILED_RUNTIMES.isEmpty()) {
             warn("the " + name + " backend runs without " + takeFailedRuntimes());
@@ -32,7 +42,7 @@ public final class Guard {
     }
 
     public static synchronized void failed(Throwable failure, String name) {
-        skip(name, reason(failure));
+        skip(name, reason(failure, name));
     }
 
     /** With no backend at all, TornadoVM would go on to fail in ways that say nothing. */
@@ -48,7 +58,8 @@ public final class Guard {
         try {
             return constructor.invoke();
         } catch (Throwable failure) {
-            FAILED_RUNTIMES.add(name + " (" + reason(failure) + ")");
+            FAILED_RUNTIMES.add(name + " (" + reason(failure, name) + ")");
+            Reasons.listen();
         }
         return Proxy.newProxyInstance(dispatcher.getClassLoader(), new Class<?>[] {dispatcher},
                 (proxy, method, arguments) -> switch (method.getName()) {
@@ -61,7 +72,15 @@ public final class Guard {
     }
 
     static void warn(String message) {
-        System.err.println("[tornado-native] warn: " + message);
+        String level = System.getProperty("tornado.native.log", System.getenv("TORNADO_NATIVE_LOG"));
+        if (level == null || !level.matches("(?i)\\s*(off|error)\\s*")) {
+            System.err.println("[tornado-native] warn: " + message);
+        }
+    }
+
+    private static String reason(Throwable failure, String name) {
+        String reason = Reasons.of(failure);
+        return FIRST_REASONS.computeIfAbsent(name, first -> reason);
     }
 
     private static void skip(String name, String reason) {
@@ -74,22 +93,6 @@ public final class Guard {
         String runtimes = String.join(" and ", FAILED_RUNTIMES);
         FAILED_RUNTIMES.clear();
         return runtimes;
-    }
-
-    /** The innermost message, on one line. A failure of the JVM itself is no backend's fault, and is thrown. */
-    private static String reason(Throwable failure) {
-        String reason = failure.toString();
-        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
-            if (cause instanceof VirtualMachineError fatal) {
-                throw fatal;
-            }
-            reason = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
-        }
-        // TornadoVM's colours and labels, its promise of a fallback, and the wrapping of a repeated failure.
-        String noise = "\u001b\\[[0-9;]*m|\\[(ERROR|WARNING)] |\\. Deoptimizing to sequential execution\\.?"
-                + "|^Exception [\\w.]+: | \\[in thread \".*\"]$";
-        return reason.replaceAll(noise, "").replaceAll("\\s+", " ").strip();
     }
 
     private static boolean isEmpty(Object backend) {

@@ -85,6 +85,7 @@ final class Rewriter extends ClassVisitor {
         @Override
         public void visitCode() {
             mv.visitCode();
+            callGuard(mv, "starting", "()V");
             mv.visitLabel(start);
         }
 

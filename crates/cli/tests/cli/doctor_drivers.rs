@@ -1,0 +1,149 @@
+//! CUDA, NVML, Level Zero, and faults of the machine as a whole.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
+
+use crate::machine::{Machine, Report, list, only_problem, prepared};
+use crate::{assert_has, compile, copy_program};
+
+const CUDA: &str = "TORNADO_NATIVE_CUDA_LIBRARY";
+const CUDA_STAND_IN: &str = "target/release/libcuda_stand_in.so";
+const STAND_IN_GPUS: [&str; 2] = ["Stand-in GPU A: ptx", "Stand-in GPU B: ptx"];
+
+#[test]
+fn cuda_runs_its_kernel_and_nvml_reads_power() {
+    let mut machine = Machine::new();
+    machine.set(CUDA, prepared(CUDA_STAND_IN));
+    machine.set("TORNADO_NATIVE_NVML_LIBRARY", prepared("target/release/libnvml_stand_in.so"));
+    let report = machine.doctor();
+    assert_eq!(report.devices()[..2], STAND_IN_GPUS);
+    assert_eq!(report.interface("CUDA")["devices"][0]["driver_version"], "CUDA 12.4");
+    assert_eq!(report.interface("NVML")["devices"][0]["power_milliwatts"], 222_000);
+    report.assert_healthy("CUDA");
+
+    machine.set("NVML_STAND_IN_START_STATUS", "9");
+    let report = machine.doctor();
+    report.only_problem("NVML", "no-power", "nvmlInit failed");
+    assert_eq!(report.devices(), STAND_IN_GPUS);
+}
+
+#[test]
+fn a_missing_driver_is_an_error_only_if_its_gpu_is_there() {
+    let machine = Machine::new();
+    let severity =
+        || machine.doctor().only_problem("CUDA", "library-missing", "libcuda")["severity"].clone();
+    assert_eq!(severity(), "note");
+    machine.add_gpu("0x10de\n");
+    assert_eq!(severity(), "error");
+}
+
+#[test]
+fn a_cuda_driver_that_does_not_start() {
+    let mut machine = Machine::new();
+    machine.set(CUDA, prepared(CUDA_STAND_IN));
+    machine.set("CUDA_VISIBLE_DEVICES", "");
+    for (status, code, command) in [
+        ("100", "no-devices", "unset CUDA_VISIBLE_DEVICES"),
+        ("803", "driver-mismatch", "sudo reboot"),
+        ("999", "driver-failed", "unset TORNADO_NATIVE_CUDA_LIBRARY"),
+    ] {
+        machine.set("CUDA_STAND_IN_INIT_STATUS", status);
+        assert_eq!(machine.doctor().only_problem("CUDA", code, status)["command"], command);
+    }
+}
+
+#[test]
+fn a_cuda_driver_that_crashes_hides_no_other() {
+    let mut machine = Machine::new();
+    machine.add_driver("good", &[]);
+    let source = "int cuInit(void) { return *(volatile int *)8; }";
+    machine.set(CUDA, compile(&machine.path("libcuda.so.1"), source, &[]));
+    let report = machine.doctor();
+    report.only_problem("CUDA", "driver-crashed", "SIGSEGV");
+    assert_eq!(report.devices(), ["good device: opencl"]);
+}
+
+#[test]
+fn the_cuda_stub_in_place_of_the_driver() {
+    let mut machine = Machine::new();
+    compile(&machine.path("stubs/libcuda-test.so.1"), "int cuInit(void) { return 34; }", &[]);
+    fs::create_dir(machine.path("real")).unwrap();
+    symlink(prepared(CUDA_STAND_IN), machine.path("real/libcuda-test.so.1")).unwrap();
+    machine.set(CUDA, "libcuda-test.so.1");
+    let folders = std::env::join_paths([machine.path("stubs"), machine.path("real")]).unwrap();
+    machine.set("LD_LIBRARY_PATH", folders);
+
+    let report = machine.doctor();
+    machine.apply(report.only_problem("CUDA", "cuda-stub", "stubs/libcuda-test.so.1 is the"));
+    assert_eq!(machine.doctor().devices(), STAND_IN_GPUS);
+}
+
+#[test]
+fn wsl2() {
+    let mut machine = Machine::new();
+    machine.file("proc/sys/kernel/osrelease", "5.15.167.4-microsoft-standard-WSL2\n");
+    let report = machine.doctor();
+    assert_eq!(report.0["wsl2"], true);
+    only_problem(&report.0, "wsl2-no-gpu", "/dev/dxg");
+    let advice = &report.only_problem("CUDA", "library-missing", "libcuda")["advice"];
+    assert_has(advice.as_str().unwrap(), "on Windows, never a Linux driver");
+
+    machine.file("dev/dxg", "");
+    fs::create_dir_all(machine.path("usr/lib/wsl/lib")).unwrap();
+    symlink(prepared(CUDA_STAND_IN), machine.path("usr/lib/wsl/lib/libcuda.so.1")).unwrap();
+    machine.set(CUDA, machine.path("usr/lib/wsl/lib/libcuda.so.1"));
+    let report = machine.doctor();
+    assert!(list(&report.0["problems"]).is_empty());
+    report.only_problem("CUDA", "wsl2-search-path", "usr/lib/wsl/lib is not on the search path");
+    assert_eq!(report.devices(), STAND_IN_GPUS);
+}
+
+#[test]
+fn a_device_node_without_permission() {
+    let machine = Machine::new();
+    let set_mode =
+        |file, mode| fs::set_permissions(machine.path(file), Permissions::from_mode(mode));
+    machine.file("dev/nvidiactl", "");
+    machine.file("dev/dri/renderD128", "");
+    set_mode("dev/nvidiactl", 0o666).unwrap();
+    set_mode("dev/dri/renderD128", 0o444).unwrap();
+    set_mode("", 0o755).unwrap();
+    let mut command = machine.command(&copy_program(&machine.path("tornado-native")));
+    // Root may open anything.
+    if machine.path("").metadata().unwrap().uid() == 0 {
+        command.uid(65534).gid(65534);
+    }
+    let report = Report::of(command);
+    let problem = only_problem(&report.0, "device-permission", "dev/dri/renderD128 (mode 444");
+    assert_has(problem["command"].as_str().unwrap(), "setfacl");
+}
+
+#[test]
+fn real_compilers_build_the_opencl_c_and_spirv_kernels() {
+    let mut machine = Machine::new();
+    machine.set("TORNADO_NATIVE_LEVELZERO_LIBRARY", "libze_loader.so.1");
+    machine.set("LD_LIBRARY_PATH", prepared(".toolbox/level-zero/lib"));
+    machine.set("ZE_ENABLE_ALT_DRIVERS", prepared("target/release/liblevelzero_test_driver.so"));
+    let loader = prepared(".toolbox/pocl/lib/libOpenCL.so.1");
+    machine.set("OPENCL_DYLIB_PATH", &loader);
+    machine.set("TORNADO_NATIVE_OPENCL_LIBRARY", &loader);
+    machine.set("OCL_ICD_VENDORS", prepared(".toolbox/pocl/etc/OpenCL/vendors").join(""));
+    let mut command = machine.command(crate::PROGRAM.as_ref());
+    command.args(["--timeout", "300"]);
+    let devices = Report::of(command).devices();
+    assert!(devices[0].ends_with(": opencl spirv"), "{devices:?}");
+    assert_eq!(devices[1], "Test driver on OpenCL, device 0: spirv");
+}
+
+#[test]
+fn a_level_zero_loader_without_a_driver() {
+    let mut machine = Machine::new();
+    machine.add_gpu("0x8086\n");
+    let source = "int zeInit(void) { return 0x78000001; }";
+    machine
+        .set("TORNADO_NATIVE_LEVELZERO_LIBRARY", compile(&machine.path("libze.so"), source, &[]));
+    let report = machine.doctor();
+    let problem = report.only_problem("Level Zero", "no-devices", "finds no driver");
+    assert_eq!(problem["severity"], "error");
+}
