@@ -70,9 +70,12 @@ fn in_launcher(text: &[u8]) -> Option<Vec<u8>> {
     let at =
         lines.iter().position(|it| it.trim_ascii().starts_with(LIBRARY_PATH_LINE.as_bytes()))?;
     let indent = &lines[at][..lines[at].len() - lines[at].trim_ascii_start().len()];
-    // For Truffle, the launcher rewrites every hyphen of a flag, those in a path too.
+    // TORNADOVM_HOME may name another SDK than the launcher's own. For Truffle, the launcher
+    // rewrites every hyphen of a flag, those in a path too.
+    let jar = format!("self.sdk + \"/{GUARD}\"");
     let statement = format!(
-        "tornadoFlags += \"\" if self.isTruffleCommand else \"-javaagent:\" + self.sdk + \"/{GUARD} \"  {MARK}\n"
+        "if os.path.exists({jar}) and not self.isTruffleCommand: \
+         tornadoFlags += \"-javaagent:\" + {jar} + \" \"  {MARK}\n"
     );
     let line = [indent, statement.as_bytes()].concat();
     lines.insert(at, &line);

@@ -8,7 +8,8 @@ use crate::sdk::{BACKUP, GUARD, LAUNCHER, LIBRARIES, Setting};
 use crate::{assert_has, text, write};
 
 fn launcher_flags(setting: &Setting, launcher: &str, arguments: &[&str]) -> String {
-    text(&Command::new("python3").arg(setting.sdk.join(launcher)).args(arguments).output().unwrap())
+    let mut python = Command::new("python3");
+    text(&python.current_dir(&setting.sdk).arg(launcher).args(arguments).output().unwrap())
 }
 
 #[test]
@@ -44,9 +45,11 @@ fn the_launcher_starts_the_guard_wherever_the_sdk_is() {
         fs::remove_file(setting.sdk.join("bin/tornado.py")).unwrap();
         setting.write(launcher, LAUNCHER);
         setting.run("install");
-        let flags = format!("-javaagent:/moved/{GUARD} -Djava.library.path=/moved/lib \n");
-        assert_eq!(launcher_flags(&setting, launcher, &["/moved"]), flags);
-        assert!(!launcher_flags(&setting, launcher, &["/moved", "truffle"]).contains("agent"));
+        let flags = format!("-javaagent:./{GUARD} -Djava.library.path=./lib \n");
+        assert_eq!(launcher_flags(&setting, launcher, &["."]), flags);
+        for unguarded in [&[".", "truffle"][..], &["/another/sdk"]] {
+            assert!(launcher_flags(&setting, launcher, unguarded).starts_with("-Djava.library"));
+        }
         assert!(!setting.read("etc/exportLists/common-exports").contains("agent"));
     }
 }

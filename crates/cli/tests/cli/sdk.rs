@@ -16,7 +16,7 @@ pub const LIBRARIES: [&str; 3] =
 pub const BACKUP: &str = "tornado-native-backup";
 
 /// Prints its flags. It has the one line by which a real launcher is recognised.
-pub const LAUNCHER: &str = r#"import sys
+pub const LAUNCHER: &str = r#"import os, sys
 class Launcher:
     sdk = sys.argv[1]
     isTruffleCommand = len(sys.argv) > 2
