@@ -82,3 +82,25 @@ fn language_too_old(device: &Device, backend: Backend, repair: &Fix) -> Option<P
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::doctor::report::Check;
+
+    #[test]
+    fn only_the_first_spirv_version_of_an_opencl_device_counts() {
+        for (versions, usable) in [("SPIR-V 1.4 1.0", true), ("SPIR-V 1.0 1.4", false)] {
+            let passed = Check { outcome: Outcome::Passed, ..Check::unfinished(Backend::Spirv) };
+            let mut device = Device {
+                platform: Some("any".into()),
+                languages: vec![versions.into()],
+                checks: vec![passed],
+                ..Device::default()
+            };
+            let problems = assess(&mut device, &Fix::new("repair it", None));
+            assert_eq!(device.backends.contains(&Backend::Spirv), usable);
+            assert_eq!(problems.iter().any(|it| it.code == "spirv-too-old"), !usable);
+        }
+    }
+}

@@ -246,3 +246,39 @@ fn a_driver_that_is_registered_twice_is_shown_once() {
     fs::copy(vendors.join("good.icd"), vendors.join("again.icd")).unwrap();
     assert_eq!(list(&machine.doctor().interface("OpenCL")["devices"]).len(), 1);
 }
+
+#[test]
+fn a_loader_that_needs_a_slash_after_the_folder() {
+    let mut machine = Machine::new();
+    machine.add_driver("good", &[]);
+    let real = machine.doctor().interface("OpenCL")["library"].as_str().unwrap().to_owned();
+    let source = r#"
+        #define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <stdlib.h>
+        #include <string.h>
+        typedef int List(unsigned, void *, void *);
+        int clGetPlatformIDs(unsigned room, void *ids, void *count) {
+            if (strrchr(getenv("OCL_ICD_VENDORS"), '/')[1]) return -1001;
+            return ((List *)dlsym(RTLD_NEXT, "clGetPlatformIDs"))(room, ids, count);
+        }"#;
+    let loader =
+        compile(&machine.path("libpicky.so"), source, &["-Wl,--no-as-needed", &real, "-ldl"]);
+    machine.set("TORNADO_NATIVE_OPENCL_LIBRARY", loader);
+    machine.set("OCL_ICD_VENDORS", machine.path("etc/OpenCL/vendors"));
+    let report = machine.doctor();
+    assert_eq!(report.0["works"], false);
+    machine.apply(report.only_problem("OpenCL", "driver-not-listed", "the loader ignores"));
+    assert_eq!(machine.doctor().devices(), [GOOD]);
+}
+
+#[test]
+fn a_variable_that_hides_one_of_the_systems_drivers() {
+    let mut machine = Machine::new();
+    machine.register("nvidia", Path::new("libnvidia-opencl.so.1"));
+    let driver = machine.build_driver("opt/libgood.so", "good", &[]);
+    machine.file("mine/good.icd", driver.to_str().unwrap());
+    machine.set("OCL_ICD_VENDORS", machine.path("mine/"));
+    let report = machine.doctor();
+    assert_eq!(report.only_problem("OpenCL", "driver-hidden", "nvidia.icd")["severity"], "note");
+}
