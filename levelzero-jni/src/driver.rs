@@ -1,7 +1,7 @@
 //! `LevelZeroDriver`.
 
 use bridge::class::Instance;
-use bridge::{Array, Call, Handle, Receiver, Throws};
+use bridge::{Array, Call, Handle, Java, Receiver, Throws};
 use levelzero::Driver;
 use levelzero::sys::*;
 use support::Error;
@@ -12,16 +12,20 @@ use crate::handles::{DEVICES, DRIVERS, permanent};
 use crate::results::{Count, SUCCESS, code};
 
 /// Java branches on these codes, and says no more than that it found no driver.
-fn no_driver(error: &Error) -> i32 {
-    log::error!("{error}; -Dtornado.spirv.runtimes=opencl lets TornadoVM do without Level Zero");
+fn no_driver(java: &Java<'_>, error: &Error) -> i32 {
+    if !java.tell_guard(error) {
+        log::error!(
+            "{error}; -Dtornado.spirv.runtimes=opencl lets TornadoVM do without Level Zero"
+        );
+    }
     code(error, ZE_RESULT_ERROR_UNINITIALIZED)
 }
 
 #[unsafe(export_name = native!("LevelZeroDriver_zeInit"))]
 extern "system" fn init(call: Call, _: Receiver, flags: i32) -> i32 {
-    call.run(Throws::UNCHECKED, |_| {
+    call.run(Throws::UNCHECKED, |java| {
         Ok(levelzero::init(flags.cast_unsigned())
-            .map_or_else(|error| no_driver(&error), |()| SUCCESS))
+            .map_or_else(|error| no_driver(java, &error), |()| SUCCESS))
     })
 }
 
@@ -36,7 +40,7 @@ extern "system" fn drivers<'c>(
         let drivers = Driver::all();
         let available = permanent(&DRIVERS, drivers.as_deref().unwrap_or_default())?;
         count.answer_handles(java, handles, &available)?;
-        Ok(drivers.map_or_else(|error| no_driver(&error), |_| SUCCESS))
+        Ok(drivers.map_or_else(|error| no_driver(java, &error), |_| SUCCESS))
     })
 }
 

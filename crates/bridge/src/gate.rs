@@ -88,7 +88,9 @@ fn from_panic(payload: &(dyn Any + Send)) -> Error {
 fn raise(java: &Java<'_>, throws: Throws, error: &Error) {
     let _ = catch_unwind(AssertUnwindSafe(|| {
         // Many of TornadoVM's handlers drop the message.
-        log::error!("{error}");
+        if java.exception_pending() || !java.tell_guard(error) {
+            log::error!("{error}");
+        }
         if java.exception_pending() {
             return;
         }

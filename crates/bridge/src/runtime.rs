@@ -13,6 +13,9 @@ use crate::Java;
 /// These make TornadoVM print the times of events although its profiler is off.
 const EVENT_DUMP_PROPERTIES: [&str; 2] = ["tornado.events.dump", "tornado.profiles.print"];
 
+/// Exists while the backend guard is starting a backend.
+const GUARD_MAILBOX: &str = "tornado.native.guard.reason";
+
 /// The static method that says whether the profiler is on.
 struct Runtime {
     /// `TornadoOptions`, which every release has; without TornadoVM, `java.lang.Boolean`.
@@ -54,6 +57,24 @@ impl Java<'_> {
             )?;
             env.cast_local::<JString>(value.l()?)?.try_to_string(env)
         })
+    }
+
+    /// Leaves `error` with the backend guard, for its one line on a backend that it skips. Gives
+    /// `false` if the guard is not waiting for one.
+    pub fn tell_guard(&self, error: &Error) -> bool {
+        let leave = |env: &mut Env<'_>| {
+            let name = JObject::from(env.new_string(GUARD_MAILBOX)?);
+            let message = JObject::from(env.new_string(error.to_string())?);
+            env.call_static_method(
+                jni_str!("java/lang/System"),
+                jni_str!("setProperty"),
+                jni_sig!("(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/String;"),
+                &[(&name).into(), (&message).into()],
+            )
+            .map(drop)
+        };
+        self.property(GUARD_MAILBOX).is_some_and(|it| it.is_empty())
+            && self.optionally(leave).is_some()
     }
 
     /// A system property, read as `Boolean.getBoolean` does.
