@@ -1,6 +1,7 @@
 //! The `tornado-native` command. Each subcommand is a module with its `Options` and its `run`.
 
 mod doctor;
+mod power;
 mod probe;
 mod sdk;
 mod shell;
@@ -20,6 +21,8 @@ enum Command {
     Install(sdk::Options),
     /// Give a TornadoVM SDK its own libraries back
     Uninstall(sdk::Options),
+    /// Show the watts of each GPU, or the joules, mean and peak watts of a command's run
+    Power(power::Options),
     /// One of doctor's child processes
     #[command(hide = true)]
     Probe { task: String },
@@ -31,13 +34,18 @@ fn main() -> ExitCode {
         Command::Doctor(options) => doctor::run(options, out),
         Command::Install(options) => sdk::install(options, out).map(|()| ExitCode::SUCCESS),
         Command::Uninstall(options) => sdk::uninstall(options, out).map(|()| ExitCode::SUCCESS),
+        Command::Power(options) => power::run(options, out),
         Command::Probe { task } => probe::run(&task).map(|()| ExitCode::SUCCESS),
     };
     finished.unwrap_or_else(|error| {
-        // A reader such as `head` that has seen enough needs no message.
-        if error.downcast_ref().map(io::Error::kind) != Some(io::ErrorKind::BrokenPipe) {
-            let _ = writeln!(io::stderr(), "error: {error:#}");
-        }
+        print_error(&error);
         ExitCode::FAILURE
     })
+}
+
+fn print_error(error: &anyhow::Error) {
+    // A reader such as `head` that has seen enough needs no message.
+    if error.downcast_ref().map(io::Error::kind) != Some(io::ErrorKind::BrokenPipe) {
+        let _ = writeln!(io::stderr(), "error: {error:#}");
+    }
 }

@@ -82,10 +82,16 @@ impl Gpu {
 
     /// Every GPU, in NVML's order.
     pub fn all() -> Result<Vec<Self>> {
+        Self::each()?.collect()
+    }
+
+    /// Like [`Self::all`], but a GPU that is lost or forbidden fails alone.
+    pub fn each() -> Result<impl Iterator<Item = Result<Self>>> {
         let nvml = instance()?;
         let count = nvml.device_count().map_err(failed("nvmlDeviceGetCount"))?;
-        let at = |index| nvml.device_by_index(index).map_err(failed("nvmlDeviceGetHandleByIndex"));
-        (0..count).map(|index| at(index).map(Self)).collect()
+        let at =
+            move |index| nvml.device_by_index(index).map_err(failed("nvmlDeviceGetHandleByIndex"));
+        Ok((0..count).map(move |index| at(index).map(Self)))
     }
 
     pub fn name(&self) -> Result<String> {
@@ -95,6 +101,11 @@ impl Gpu {
     /// What the whole board draws now.
     pub fn milliwatts(&self) -> Result<u32> {
         self.0.power_usage().map_err(failed("nvmlDeviceGetPowerUsage"))
+    }
+
+    /// What the whole board has used since the driver was loaded. GPUs before Volta do not count.
+    pub fn millijoules(&self) -> Result<u64> {
+        self.0.total_energy_consumption().map_err(failed("nvmlDeviceGetTotalEnergyConsumption"))
     }
 }
 

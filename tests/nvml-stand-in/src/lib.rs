@@ -4,7 +4,8 @@
 //! constant power, so code that matches GPUs by index reads the wrong one.
 //!
 //! `NVML_STAND_IN_START_STATUS` and `NVML_STAND_IN_POWER_STATUS` make starting, or reading power
-//! and energy, fail with that status.
+//! and energy, fail with that status. With `NVML_STAND_IN_ENERGY_FILE`, the energy counters show
+//! the number in that file, and are not supported while there is no such file.
 //!
 //! Every export has the safety contract of the NVML function of the same name.
 #![allow(non_snake_case, clippy::missing_safety_doc)]
@@ -18,6 +19,7 @@ type Status = u32;
 const SUCCESS: Status = 0;
 const UNINITIALIZED: Status = 1;
 const INVALID_ARGUMENT: Status = 2;
+const NOT_SUPPORTED: Status = 3;
 const NOT_FOUND: Status = 6;
 const INSUFFICIENT_SIZE: Status = 7;
 
@@ -202,6 +204,10 @@ extern "C" fn nvmlDeviceGetTotalEnergyConsumption(
 ) -> Status {
     once_started(|| {
         requested_failure("NVML_STAND_IN_POWER_STATUS")?;
+        if let Some(file) = std::env::var_os("NVML_STAND_IN_ENERGY_FILE") {
+            let text = std::fs::read_to_string(file).map_err(|_| NOT_SUPPORTED)?;
+            return put(millijoules, text.trim().parse().map_err(|_| INVALID_ARGUMENT)?);
+        }
         let used = f64::from(gpu(handle)?.milliwatts) * FIRST_START.elapsed().as_secs_f64();
         put(millijoules, used as u64)
     })

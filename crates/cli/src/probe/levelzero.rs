@@ -14,7 +14,7 @@ use super::{Finding, check_all, send, spirv, starting};
 use crate::doctor::report::{Backend, Check, Device, Limits};
 
 /// `ZE_INIT_FLAG_GPU_ONLY`, as TornadoVM passes it.
-const GPU_ONLY: u32 = 1;
+pub const GPU_ONLY: u32 = 1;
 /// `ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE`.
 const COMPUTE: u32 = 1;
 

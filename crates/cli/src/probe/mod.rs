@@ -3,7 +3,7 @@
 
 mod cuda;
 mod kernel;
-mod levelzero;
+pub mod levelzero;
 mod locate;
 mod nvml;
 mod opencl;

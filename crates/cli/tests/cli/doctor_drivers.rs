@@ -122,13 +122,7 @@ fn a_device_node_without_permission() {
 #[test]
 fn real_compilers_build_the_opencl_c_and_spirv_kernels() {
     let mut machine = Machine::new();
-    machine.set("TORNADO_NATIVE_LEVELZERO_LIBRARY", "libze_loader.so.1");
-    machine.set("LD_LIBRARY_PATH", prepared(".toolbox/level-zero/lib"));
-    machine.set("ZE_ENABLE_ALT_DRIVERS", prepared("target/release/liblevelzero_test_driver.so"));
-    let loader = prepared(".toolbox/pocl/lib/libOpenCL.so.1");
-    machine.set("OPENCL_DYLIB_PATH", &loader);
-    machine.set("TORNADO_NATIVE_OPENCL_LIBRARY", &loader);
-    machine.set("OCL_ICD_VENDORS", prepared(".toolbox/pocl/etc/OpenCL/vendors").join(""));
+    machine.add_level_zero_test_driver();
     let mut command = machine.command(crate::PROGRAM.as_ref());
     command.args(["--timeout", "300"]);
     let devices = Report::of(command).devices();

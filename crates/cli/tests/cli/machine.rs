@@ -1,4 +1,4 @@
-//! A make-believe Debian machine for `doctor`, at first with the real OpenCL loader and no driver.
+//! A make-believe Debian machine, at first with the real OpenCL loader and no driver.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -58,9 +58,25 @@ impl Machine {
         self.register(name, &self.build_driver(&format!("opt/lib{name}.so"), name, options));
     }
 
+    /// Also PoCL, on which it runs.
+    pub fn add_level_zero_test_driver(&mut self) {
+        self.set("TORNADO_NATIVE_LEVELZERO_LIBRARY", "libze_loader.so.1");
+        self.set("LD_LIBRARY_PATH", prepared(".toolbox/level-zero/lib"));
+        self.set("ZE_ENABLE_ALT_DRIVERS", prepared("target/release/liblevelzero_test_driver.so"));
+        let loader = prepared(".toolbox/pocl/lib/libOpenCL.so.1");
+        self.set("OPENCL_DYLIB_PATH", &loader);
+        self.set("TORNADO_NATIVE_OPENCL_LIBRARY", &loader);
+        self.set("OCL_ICD_VENDORS", prepared(".toolbox/pocl/etc/OpenCL/vendors").join(""));
+    }
+
     pub fn command(&self, program: &Path) -> Command {
-        let mut command = Command::new(program);
+        let mut command = self.program(program);
         command.arg("doctor").arg("--root").arg(self.root.path());
+        command
+    }
+
+    pub fn program(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
         // Cargo's folders stay, and so does a loader that scripts/test has put on the path.
         command.env_clear().envs(env::vars().filter(|(name, _)| name.ends_with("PATH")));
         command.env("HOME", self.root.path()).envs(self.variables.iter().cloned());

@@ -6,6 +6,7 @@ mod doctor_opencl;
 mod install;
 mod install_mishaps;
 mod machine;
+mod power;
 mod sdk;
 
 use std::fs;
