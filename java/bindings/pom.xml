@@ -11,4 +11,9 @@
 
   <artifactId>bindings</artifactId>
   <description>Declares the natives under TornadoVM's class names. Keep it off a TornadoVM class path.</description>
+
+  <properties>
+    <!-- The sweep of bad arguments knows a parameter by its name. -->
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+  </properties>
 </project>
