@@ -40,6 +40,8 @@ pub unsafe fn on_load(vm: *mut sys::JavaVM, stamp: &str) -> i32 {
         };
         let settings = settings::init(|name| java.property(name));
         log::info!("loaded {stamp} with {settings:?}");
+        #[cfg(windows)]
+        support::library::pin_own();
     });
     sys::JNI_VERSION_1_8
 }

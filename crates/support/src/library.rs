@@ -1,5 +1,6 @@
 //! Opens drivers at run time, so that our libraries load where there is none.
 
+use std::error::Error as _;
 use std::ffi::OsStr;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -42,7 +43,9 @@ impl Library {
         match signals::preserving(|| unsafe { libloading::Library::new(&name) }) {
             Ok(library) => Ok(Self { library: ManuallyDrop::new(library), name }),
             Err(reason) => {
-                let (name, reason) = (name.display().to_string(), reason.to_string());
+                // On Windows the reason is the error's source; the error itself only names the call.
+                let reason = reason.source().unwrap_or(&reason).to_string();
+                let name = name.display().to_string();
                 Err(if reason.contains(&name) { reason } else { format!("{name}: {reason}") })
             }
         }
@@ -85,6 +88,22 @@ impl Library {
     pub fn lacks(&self, function: &str) -> Error {
         let name = self.name.display();
         Error::unavailable(format_args!("{name} has no {function}; it is too old or not a driver"))
+    }
+}
+
+/// Keeps the library that holds this code loaded for good. The JVM unloads a library with its class
+/// loader, but our threads live on. On Linux a linker flag does the same.
+#[cfg(windows)]
+pub fn pin_own() {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetModuleHandleExW(flags: u32, address: *const u16, module: *mut usize) -> i32;
+    }
+    const PIN: u32 = 1;
+    const FROM_ADDRESS: u32 = 4;
+    // SAFETY: with FROM_ADDRESS the address is only compared, and the handle has a place to go.
+    if unsafe { GetModuleHandleExW(PIN | FROM_ADDRESS, pin_own as *const u16, &mut 0) } == 0 {
+        log::warn!("cannot keep this library loaded: {}", std::io::Error::last_os_error());
     }
 }
 

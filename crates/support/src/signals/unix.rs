@@ -28,6 +28,7 @@ const JVM_SIGNALS: [c_int; 11] = [
 type JvmHandler = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void, c_int) -> c_int;
 const JVM_HANDLER_NAME: &CStr =
     if cfg!(target_os = "linux") { c"JVM_handle_linux_signal" } else { c"JVM_handle_bsd_signal" };
+const JVM_LIBRARY: &CStr = if cfg!(target_os = "macos") { c"libjvm.dylib" } else { c"libjvm.so" };
 
 static JVM_HANDLER: OnceCell<Option<JvmHandler>> = OnceCell::new();
 /// Leaked on each change, since a handler on another thread may be reading the old one.
@@ -125,7 +126,7 @@ fn find_jvm_handler() -> Option<JvmHandler> {
     unsafe {
         let mut symbol = libc::dlsym(libc::RTLD_DEFAULT, JVM_HANDLER_NAME.as_ptr());
         if symbol.is_null() {
-            let jvm = libc::dlopen(c"libjvm.so".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+            let jvm = libc::dlopen(JVM_LIBRARY.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
             if !jvm.is_null() {
                 symbol = libc::dlsym(jvm, JVM_HANDLER_NAME.as_ptr());
             }
