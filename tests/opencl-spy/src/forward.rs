@@ -7,8 +7,9 @@ use libloading::Library;
 use crate::{SUCCESS, Status, Word, record};
 
 pub static LOADER: LazyLock<Library> = LazyLock::new(|| {
+    let name = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
     // SAFETY: the loader's initialisers ask nothing of the program that opens it.
-    unsafe { Library::new("libOpenCL.so.1") }.expect("the spy needs the real OpenCL loader")
+    unsafe { Library::new(name) }.expect("the spy needs the real OpenCL loader")
 });
 
 /// Calls the real loader, uncounted. The arguments' types must suit the function's signature.

@@ -2,7 +2,7 @@
 //! memory, and does what a test asks through `tornadonative.opencl.Spy`: fail a call, hold a kernel
 //! back, add a platform without devices, or describe a device as another.
 //!
-//! Every OpenCL parameter is an integer or a pointer, and the 64-bit Linux calling conventions give
+//! Every OpenCL parameter is an integer or a pointer, and the 64-bit calling conventions give
 //! each a whole register or stack slot. So parameters that are only passed on are declared as `Word`.
 //!
 //! Every export is unsafe for one reason: its caller must keep to the OpenCL specification.
@@ -16,6 +16,7 @@ mod forward;
 mod gate;
 mod memory;
 mod record;
+mod thread_name;
 
 type Word = usize;
 type Status = i32;

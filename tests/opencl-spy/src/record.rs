@@ -10,8 +10,7 @@ static COUNTS: Mutex<BTreeMap<String, u64>> = Mutex::new(BTreeMap::new());
 static FAILURES: Mutex<BTreeMap<String, Status>> = Mutex::new(BTreeMap::new());
 
 thread_local! {
-    static IS_SUBMITTER: bool =
-        std::fs::read("/proc/thread-self/comm").is_ok_and(|name| name == b"tornado-submit\n");
+    static IS_SUBMITTER: bool = crate::thread_name::current() == "tornado-submit";
 }
 
 pub fn count(name: &str) {

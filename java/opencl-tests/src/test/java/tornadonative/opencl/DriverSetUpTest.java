@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Tags;
@@ -37,10 +39,12 @@ class DriverSetUpTest {
     @Test
     void aChosenLoaderThatIsMissingIsNamedAndNoOtherIsTried() {
         Path absent = directory.resolve("absent.so");
-        assertStartFails(new ChildJvm().env(Settings.OPENCL_LIBRARY, absent), absent.toString(), "No such file");
+        String reason = OS.WINDOWS.isCurrentOs() ? "os error 126" : "No such file";
+        assertStartFails(new ChildJvm().env(Settings.OPENCL_LIBRARY, absent), absent.toString(), reason);
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "is about Linux's search for libraries")
     void anUnloadableLoaderIsNamedWithTheReason() throws IOException {
         Path broken = Files.writeString(directory.resolve("libOpenCL.so.1"), "not a library");
         Files.copy(broken, directory.resolve("libOpenCL.so"));
@@ -48,17 +52,20 @@ class DriverSetUpTest {
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "is about Linux's search for libraries")
     void theVersionedNameIsEnough() throws IOException {
         Files.writeString(directory.resolve("libOpenCL.so"), "not a library");
         searchingFirstIn(directory).run(() -> assertFalse(Device.all().isEmpty())).assertSilent();
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux has .icd files")
     void withoutAnIcdFileTheMessageSaysWhereItLooked() {
         assertStartFails(withVendors(), "platform", directory.toString());
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux has .icd files")
     void anIcdFileThatNamesAMissingLibraryIsNamedWithTheReason() throws IOException {
         Path absent = directory.resolve("libabsent.so");
         Files.writeString(directory.resolve("vendor.icd"), absent + "\n");

@@ -1,7 +1,10 @@
 package tornadonative.opencl;
 
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import tornadonative.testkit.EveryNativeCalledCheck;
 
+@EnabledOnOs(value = OS.LINUX, disabledReason = "needs SpirvTest")
 class EveryNativeCalledTest extends EveryNativeCalledCheck {
     EveryNativeCalledTest() {
         super("tornado-opencl");

@@ -23,6 +23,8 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Tags;
 
@@ -33,6 +35,7 @@ class JvmHealthTest {
 
     @Test
     @Tag(Tags.ONCE)
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "is about signal handlers")
     void divisionByZeroThrowsInJavaAndStaysHarmlessInAKernel() {
         new ChildJvm().run(() -> {
             Rig rig = new Rig();
@@ -50,6 +53,7 @@ class JvmHealthTest {
 
     @Test
     @Tag(Tags.ONCE)
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "is about signal handlers")
     void theJvmKeepsEverySignalHandlerButTheSharedSigfpe() {
         new ChildJvm().run(() -> {
             List<String> before = signalHandlers();

@@ -100,7 +100,7 @@ class LogTest {
             assertTrue(OpenCL.registerCallback());
             Spy.complain();
         });
-        assertTrue(output.stderr().matches("registering\n.*the spy complains.*\n"), output::stderr);
+        assertTrue(output.stderr().matches("registering\\R.*the spy complains.*\n"), output::stderr);
     }
 
     @Test

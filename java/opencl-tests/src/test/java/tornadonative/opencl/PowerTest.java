@@ -11,6 +11,8 @@ import static uk.ac.manchester.tornado.drivers.opencl.power.OCLNvidiaPowerMetric
 import java.util.HexFormat;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Project;
 import tornadonative.testkit.Tags;
@@ -58,6 +60,7 @@ class PowerTest {
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "needs PoCL to read the child's environment")
     void eachOfTwoDevicesReadsItsOwnGpu() {
         assumeFalse(device().isGpu(), "only PoCL can be told to show two devices");
         jvm.env("POCL_DEVICES", "pthread pthread").run(() -> {

@@ -20,6 +20,8 @@ import static uk.ac.manchester.tornado.drivers.opencl.OCLEvent.clWaitForEvents;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Project;
 import tornadonative.testkit.Tags;
@@ -29,6 +31,7 @@ import uk.ac.manchester.tornado.drivers.spirv.ocl.SPIRVOCLNativeDispatcher;
 import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
 /** Programs in SPIR-V, through the OpenCL backend's native and through the SPIR-V backend's dispatcher. */
+@EnabledOnOs(value = OS.LINUX, disabledReason = "Wine's OpenCL.dll takes no SPIR-V")
 class SpirvTest {
     /** Where scripts/test puts a PoCL that takes SPIR-V, if the machine's own drivers do not. */
     private static final String TOOLBOX_VENDORS = ".toolbox/pocl/etc/OpenCL/vendors";

@@ -140,9 +140,8 @@ public final class ChildJvm {
 
     private static void deleteTree(Path directory) throws IOException {
         try (Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
+            // Windows may hold a child's output open for a while after its end, which is no failure of the test.
+            files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
         }
     }
 }

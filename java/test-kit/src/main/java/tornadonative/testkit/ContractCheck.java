@@ -14,6 +14,8 @@ import net.fornwall.jelf.ElfFile;
 import net.fornwall.jelf.ElfSymbol;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** Holds a library's exports and our declarations against TornadoVM's. Each library's tests extend it once. */
 @Tag(Tags.ONCE)
@@ -27,6 +29,7 @@ public abstract class ContractCheck {
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "reads ELF; release-check covers the other systems")
     void everyNativeIsExported() throws IOException {
         Set<String> exports = exports();
         List<String> missing = new ArrayList<>();
@@ -39,6 +42,7 @@ public abstract class ContractCheck {
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "reads ELF; release-check covers the other systems")
     void nothingElseIsExportedToJavaAndOverloadsOnlyInLongForm() throws IOException {
         Set<String> stray = exports();
         contract.natives().forEach(method -> stray.removeAll(symbolsFor(method)));
@@ -58,6 +62,7 @@ public abstract class ContractCheck {
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "reads ELF; release-check covers the other systems")
     void loadingNeedsNoDriverAndNoCppRuntime() throws IOException {
         List<String> needed = new ArrayList<>(elf().getDynamicSection().getNeededLibraries());
         needed.removeIf(name -> name.matches("(lib(c|m|dl|rt|util|pthread|gcc_s)|ld-linux.*)\\.so\\.\\d+"));
