@@ -18,6 +18,7 @@
     <module>java/opencl-tests</module>
     <module>java/ptx-tests</module>
     <module>java/sdk-tools</module>
+    <module>java/natives</module>
   </modules>
 
   <properties>
@@ -85,6 +86,14 @@
           <version>3.8.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+          <configuration>
+            <!-- Only this POM and the natives are for other projects. -->
+            <skip>true</skip>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.3</version>
           <configuration>
@@ -148,11 +157,21 @@
                   <fileset dir="${root.dir}/target/release" erroronmissingdir="false"
                            includes="tornado-native tornado-native.exe"/>
                 </copy>
-                <chmod file="${root.dir}/dist/bin/tornado-native" perm="755"/>
+                <chmod perm="755">
+                  <fileset dir="${root.dir}/dist/bin" erroronmissingdir="false" includes="tornado-native"/>
+                </chmod>
               </target>
             </configuration>
           </execution>
         </executions>
+      </plugin>
+
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>false</skip>
+        </configuration>
       </plugin>
 
       <plugin>

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Runs the Java tests on another platform's build. It is sourced after setup.sh and platforms.sh.
+# The caller defines foreign_java, which starts that platform's JVM, and its PATH_SEPARATOR.
+
+JUNIT_CONSOLE=$TOOLBOX/junit/junit-platform-console-standalone-1.13.4.jar
+
+# prepare_run PLATFORM makes the folder RUN, laid out like the checkout, with that platform's binaries.
+prepare_run() {
+  [[ $(uname -sm) == "Linux x86_64" ]] || fail "this runs on x86-64 Linux only"
+  RUN=$ROOT/target/emulation/$1
+  rm -rf "$RUN"
+  build_platform "$1" "$RUN/dist"
+  cross_build "$1" opencl-spy cuda-stand-in nvml-stand-in
+  mkdir -p "$RUN/target"
+  ln -s "$(cross_output "$1")" "$RUN/target/release"
+  ln -s "$ROOT/java" "$ROOT/tests" "$RUN"
+
+  need_jdk
+  need_maven
+  maven --quiet package -DskipTests -Dcargo.skip --projects java/opencl-tests,java/ptx-tests --also-make >&2
+  fetch_jar org.junit.platform:junit-platform-console-standalone:1.13.4
+  fetch_jar net.fornwall:jelf:0.9.0
+}
+
+fetch_jar() { maven --quiet --non-recursive dependency:copy "-Dartifact=$1" "-DoutputDirectory=$TOOLBOX/junit" >&2; }
+
+# survey PATTERN... loads every library, and fails unless each pattern matches a line of their answers.
+survey() {
+  local answers pattern
+  answers=$(cd "$RUN" && foreign_java -Djava.library.path=dist/lib \
+    -cp java/bindings/target/bindings.jar tornadonative.Survey 2>&1) || fail "the JVM failed: $answers"
+  echo "$answers"
+  for pattern in "$@"; do
+    grep --quiet --extended-regexp "$pattern" <<<"$answers" || fail "no answer matches '$pattern'"
+  done
+}
+
+# junit BACKEND OPTION... runs tests of java/BACKEND-tests. The options are those of JUnit's console launcher.
+junit() (
+  cd "$RUN" || exit
+  local class_path=("$JUNIT_CONSOLE" "$TOOLBOX/junit/jelf-0.9.0.jar" java/bindings/target/bindings.jar
+    java/test-kit/target/test-kit.jar "java/$1-tests/target/test-classes")
+  shift
+  foreign_java @java/test-kit/jvm.options -XX:TieredStopAtLevel=1 -Djava.library.path=dist/lib -Dtests.root=. \
+    -Dtests.cuda=stand-in -Dtornado.native.log=off -cp "$(IFS=$PATH_SEPARATOR && echo "${class_path[*]}")" \
+    org.junit.platform.console.ConsoleLauncher execute --disable-banner --disable-ansi-colors \
+    --details-theme=ascii --fail-if-no-tests "$@"
+)

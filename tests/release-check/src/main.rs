@@ -1,0 +1,45 @@
+//! `release-check PLATFORM FILE...` fails if a file needs more than the platform's oldest system
+//! has, or if a JNI library lacks one of its natives.
+
+mod binary;
+mod rules;
+
+use std::error::Error;
+use std::path::Path;
+use std::process::ExitCode;
+use std::{env, fs};
+
+use binary::Binary;
+
+const CONTRACTS: [(&str, &str); 3] = [
+    ("tornado-opencl.", include_str!("../../contract/tornado-opencl.tsv")),
+    ("tornado-ptx.", include_str!("../../contract/tornado-ptx.tsv")),
+    ("tornado-levelzero.", include_str!("../../contract/tornado-levelzero.tsv")),
+];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let Some((platform, files @ [_, ..])) = arguments.split_first() else {
+        eprintln!("usage: release-check PLATFORM FILE...");
+        return ExitCode::from(2);
+    };
+    let mut status = ExitCode::SUCCESS;
+    for file in files {
+        let faults = faults_of(Path::new(file), platform);
+        for fault in faults.unwrap_or_else(|reason| vec![format!("cannot be read: {reason}")]) {
+            eprintln!("error: {file} {fault}");
+            status = ExitCode::FAILURE;
+        }
+    }
+    status
+}
+
+fn faults_of(file: &Path, platform: &str) -> Result<Vec<String>, Box<dyn Error>> {
+    let binary = Binary::parse(&fs::read(file)?)?;
+    let mut faults = rules::loading_faults(&binary, platform);
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    if let Some((_, contract)) = CONTRACTS.iter().find(|(library, _)| name.contains(library)) {
+        faults.extend(rules::export_faults(&binary, contract));
+    }
+    Ok(faults)
+}
