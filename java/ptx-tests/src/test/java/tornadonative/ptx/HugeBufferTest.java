@@ -1,27 +1,24 @@
 package tornadonative.ptx;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static uk.ac.manchester.tornado.drivers.ptx.PTXDevice.cuMemGetInfo;
+import static uk.ac.manchester.tornado.drivers.ptx.PTXDevice.cuDeviceTotalMem;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayDtoH;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayHtoD;
 
-import org.junit.jupiter.api.AfterEach;
-import tornadonative.testkit.HugeBufferCheck;
+import org.junit.jupiter.api.Test;
+import tornadonative.testkit.HugeBuffer;
 
-class HugeBufferTest extends HugeBufferCheck {
-    private final Rig rig = new Rig();
-
-    @Override
-    protected Buffer allocate() {
-        assumeTrue(!Driver.IS_STAND_IN && cuMemGetInfo() > 2 * SIZE, "needs a GPU with 9 GiB free");
-        long buffer = rig.buffer(SIZE);
-        return (upload, at, host, from, bytes) -> rig.keep(upload
-                ? writeArrayHtoD(buffer + at, bytes, host, from, rig.stream)
-                : writeArrayDtoH(buffer + at, bytes, host, from, rig.stream));
-    }
-
-    @AfterEach
-    void close() {
-        rig.close();
+class HugeBufferTest {
+    @Test
+    void sizesAndOffsetsAboveTwoAndFourGibWork() {
+        assumeTrue(!Driver.IS_STAND_IN && cuDeviceTotalMem(Driver.gpus().get(0).id()) > 2 * HugeBuffer.SIZE,
+                "needs a GPU with 9 GiB");
+        HugeBuffer.jvm().run(() -> {
+            Rig rig = new Rig();
+            long buffer = rig.buffer(HugeBuffer.SIZE);
+            HugeBuffer.assertEveryByteTravels((upload, at, host, from, bytes) -> rig.keep(upload
+                    ? writeArrayHtoD(buffer + at, bytes, host, from, rig.stream)
+                    : writeArrayDtoH(buffer + at, bytes, host, from, rig.stream)));
+        });
     }
 }

@@ -27,12 +27,15 @@ class RandomSequenceTest extends RandomSequenceCheck {
 
     @Test
     @Tag(Tags.ONCE)
-    void aLostWaitBetweenStreamsIsCaught() throws Throwable {
-        Driver.onStandIn(() -> assertThrowsMentioning(AssertionError.class, () -> run(() -> new PtxPlan() {
-            @Override
-            void follow(Lane lane, byte[][] event) {
-            }
-        }, 1), "the first wrong int"));
+    void aLostWaitBetweenStreamsIsCaught() {
+        Driver.standInJvm().run(() ->
+                assertThrowsMentioning(AssertionError.class, () -> run(ForgetfulPlan::new, 1), "the first wrong int"));
+    }
+
+    private static final class ForgetfulPlan extends PtxPlan {
+        @Override
+        void follow(Lane lane, byte[][] event) {
+        }
     }
 
     /** A stream with its own context block, and the session that releases both. */

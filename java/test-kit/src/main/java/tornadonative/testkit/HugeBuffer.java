@@ -2,28 +2,23 @@ package tornadonative.testkit;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 
-/** Sizes and offsets that fit neither a signed nor an unsigned 32-bit number. */
-public abstract class HugeBufferCheck {
-    protected static final long SIZE = (4L << 30) + (20 << 20);
+/** A device buffer whose size and offsets fit neither a signed nor an unsigned 32-bit number. */
+public interface HugeBuffer {
+    long SIZE = (4L << 30) + (20 << 20);
 
-    /** A buffer of {@link #SIZE} bytes. Its copies block. */
-    public interface Buffer {
-        void copy(boolean upload, long deviceOffset, long[] host, long hostOffset, long bytes) throws Exception;
+    /** Returns when the copy is complete. */
+    void copy(boolean upload, long deviceOffset, long[] host, long hostOffset, long bytes) throws Exception;
+
+    /** Without JNI checks, which copy an array each time it is pinned, and cut one of this size short. */
+    static ChildJvm jvm() {
+        return new ChildJvm().option("-Xmx7g").option("-XX:-CheckJNICalls");
     }
 
-    /** Skips the test unless the device is a GPU with room for the buffer. */
-    protected abstract Buffer allocate() throws Exception;
-
-    @Test
-    void sizesAndOffsetsAboveTwoAndFourGibWork() throws Exception {
-        Buffer buffer = allocate();
-        assumeTrue(Runtime.getRuntime().maxMemory() > 2 * SIZE, "needs a GPU, and a heap of 9 GiB beside it");
+    static void assertEveryByteTravels(HugeBuffer buffer) throws Exception {
         long[] host = new long[(int) (SIZE / Long.BYTES)];
         Arrays.parallelSetAll(host, index -> index);
         buffer.copy(true, 0, host, 0, SIZE);
