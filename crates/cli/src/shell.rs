@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-/// As one word of a POSIX shell.
+/// As one word of a POSIX shell, or on Windows of cmd.exe.
 pub fn quoted(path: &Path) -> String {
     let text = path.to_string_lossy();
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "/._-+:".contains(letter);
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.into();
+    }
+    if cfg!(windows) {
+        return format!("\"{text}\"");
     }
     format!("'{}'", text.replace('\'', r"'\''"))
 }
