@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tornadonative.testkit.ChildJvm;
 import uk.ac.manchester.tornado.drivers.opencl.exceptions.OCLException;
 
 /** Uploads and downloads, for every kind of host memory. */
@@ -118,7 +119,13 @@ class TransferTest extends DeviceTest {
     }
 
     @Test
-    void aDownloadLeavesWhatOthersWriteToTheRestOfTheArray() throws Exception {
+    void aDownloadLeavesWhatOthersWriteToTheRestOfTheArray() {
+        // The JNI checks pin an array by copying all of it out and back, which itself loses such writes.
+        new ChildJvm().option("-XX:-CheckJNICalls").run(() -> writeBesideADownload(new Rig()));
+    }
+
+    private static void writeBesideADownload(Rig rig) throws Exception {
+        long queue = rig.queue;
         int[] shared = new int[2000];
         long buffer = rig.buffer(new int[1000]);
         rig.slowFill(queue, buffer, 1000, 3);
