@@ -165,6 +165,7 @@ impl Buffer {
     }
 
     pub(crate) fn note_failed_write(&self, bytes: &Range<usize>, cause: &Error) {
+        self.contents.stop_tracking();
         let (taint, bytes) = self.taint(bytes);
         taint.mark(bytes, cause, None);
     }

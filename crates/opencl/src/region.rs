@@ -11,7 +11,7 @@ use support::staging::{self, Lease, Link};
 
 use crate::Buffer;
 use crate::pinned::PinnedSlab;
-use crate::queue::{Borrows, Command, Fence, Step, Target};
+use crate::queue::{Borrows, Command, Fence, Snapshot, Step, Target};
 use crate::status::{CL_SUCCESS, check};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,8 +118,9 @@ impl Region<'_> {
         let Self { buffer, offset, size, .. } = self;
         let step =
             Step::Upload { buffer: buffer.clone(), offset, source: bytes.as_mut_ptr(), size };
+        let snapshot = Snapshot { bytes, buffer: Arc::downgrade(buffer), offset };
         // SAFETY: moving a vector leaves its bytes in place.
-        unsafe { command.defer(Borrows::Snapshot(bytes), step) }
+        unsafe { command.defer(Borrows::Snapshot(snapshot), step) }
     }
 }
 

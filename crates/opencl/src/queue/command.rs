@@ -1,7 +1,7 @@
 //! One operation on a queue, made of any number of the driver's commands, with one event.
 
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use opencl3::event::{CL_COMMAND_BARRIER, CL_COMMAND_MARKER};
 use opencl3::types::{cl_command_queue, cl_event};
@@ -10,9 +10,9 @@ use support::Result;
 use super::deferred::{Deferred, Step};
 use super::lanes::Target;
 use super::{Queue, State};
-use crate::Event;
 use crate::api::list;
 use crate::event::{DriverEvent, Span};
+use crate::{Buffer, Event};
 
 /// When an operation may start, and whether its times will be asked for.
 #[derive(Default)]
@@ -26,9 +26,16 @@ pub(crate) enum Borrows {
     /// None, or memory whose owner waits for the command.
     Nothing,
     /// These bytes, which the queue keeps for as long as needed.
-    Snapshot(Vec<u8>),
+    Snapshot(Snapshot),
     CallerSource,
     CallerTarget,
+}
+
+/// A copy of uploaded bytes, and where they are going.
+pub(crate) struct Snapshot {
+    pub bytes: Vec<u8>,
+    pub buffer: Weak<Buffer>,
+    pub offset: usize,
 }
 
 pub(crate) struct Command<'a> {
@@ -213,9 +220,9 @@ impl Command<'_> {
         }
         match borrows {
             Borrows::CallerSource => state.uses_caller_memory = place,
-            Borrows::Snapshot(bytes) => {
-                state.snapshot_bytes += bytes.len();
-                state.snapshots.push_back((place, bytes));
+            Borrows::Snapshot(snapshot) => {
+                state.snapshot_bytes += snapshot.bytes.len();
+                state.snapshots.push_back((place, snapshot));
             }
             Borrows::Nothing | Borrows::CallerTarget => {}
         }

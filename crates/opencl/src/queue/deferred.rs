@@ -64,7 +64,6 @@ impl Backlogged for Queue {
         let error = self.context.with_memory_figures(error);
         match step {
             Step::Upload { buffer, offset, size, .. } => {
-                buffer.contents.stop_tracking();
                 buffer.note_failed_write(&(offset..offset + size), &error);
             }
             Step::Launch(launch) => launch.spoil_outputs(&error),

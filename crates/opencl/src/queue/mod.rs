@@ -19,7 +19,7 @@ use support::submitter::{Backlog, Backlogged};
 use support::{Error, Result, settings};
 
 pub use self::command::Order;
-pub(crate) use self::command::{Borrows, Command, Fence};
+pub(crate) use self::command::{Borrows, Command, Fence, Snapshot};
 use self::deferred::Deferred;
 pub(crate) use self::deferred::Step;
 use self::lanes::Lanes;
@@ -60,7 +60,7 @@ struct State {
     /// The place of the last command that writes it, or waits for another queue's that might.
     writes_caller_memory: u64,
     /// Copies of uploaded bytes, each kept until the command at its place is complete.
-    snapshots: VecDeque<(u64, Vec<u8>)>,
+    snapshots: VecDeque<(u64, Snapshot)>,
     snapshot_bytes: usize,
     /// The latest marker that was needed, and the place that it covers.
     checkpoint: Option<(u64, Arc<DriverEvent>)>,
@@ -192,6 +192,9 @@ impl Queue {
         let settled = self.settle();
         // SAFETY: `self` keeps its lanes alive.
         let finished = check(unsafe { self.context.api.clFinish()?(queue) }, "clFinish");
+        if let Err(error) = &finished {
+            self.spoil_pending_uploads(error);
+        }
         if let Err(error) = settled.and(finished) {
             let error = self.context.with_memory_figures(error);
             self.record_failure(&error);
@@ -199,6 +202,20 @@ impl Queue {
         }
         self.advance_to(submitted);
         Ok(())
+    }
+
+    /// Their callers were told that they had succeeded. Each is marked once, so that a later
+    /// upload can put it right.
+    fn spoil_pending_uploads(&self, cause: &Error) {
+        let take = |(_, it): &mut (u64, Snapshot)| {
+            (std::mem::take(&mut it.buffer), it.offset..it.offset + it.bytes.len())
+        };
+        let pending: Vec<_> = self.state.lock().snapshots.iter_mut().map(take).collect();
+        for (buffer, bytes) in pending {
+            if let Some(buffer) = buffer.upgrade() {
+                buffer.note_failed_write(&bytes, cause);
+            }
+        }
     }
 
     pub(crate) fn wait_for(&self, place: u64) -> Result<()> {
@@ -220,7 +237,7 @@ impl Queue {
         self.completed.fetch_max(place, Ordering::AcqRel);
         let mut state = self.state.lock();
         while state.snapshots.front().is_some_and(|(used_at, _)| *used_at <= place) {
-            state.snapshot_bytes -= state.snapshots.pop_front().map_or(0, |(_, it)| it.len());
+            state.snapshot_bytes -= state.snapshots.pop_front().map_or(0, |(_, it)| it.bytes.len());
         }
     }
 

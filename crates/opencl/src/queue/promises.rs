@@ -105,10 +105,13 @@ impl Queue {
         });
         for maker in makers {
             self.context.promises.pause.store(PAUSE_AFTER_MEETING, Relaxed);
-            maker.drain().inspect_err(|_| {
-                // A promise that can never be kept must not outlaw the buffer for good.
-                buffer.uses().0.lock().retain(|it| it.queue.as_ptr() != Arc::as_ptr(&maker));
-            })?;
+            let Err(error) = maker.drain() else { continue };
+            // A promise that can never be kept must not outlaw the buffer for good.
+            buffer.uses().0.lock().retain(|it| it.queue.as_ptr() != Arc::as_ptr(&maker));
+            // A command that the driver refused has marked just what it should have written.
+            if maker.backlog_failure.check().is_ok() {
+                return Err(error);
+            }
         }
         Ok(())
     }

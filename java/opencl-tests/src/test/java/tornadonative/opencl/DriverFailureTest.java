@@ -150,6 +150,28 @@ class DriverFailureTest {
 
     @Test
     @Tag(Tags.ONCE)
+    void anUploadThatReturnedEarlyAndThenFailedLeavesItsBufferUnreadableUntilItIsRepeated() {
+        Spy.jvm().run(() -> {
+            Rig rig = new Rig();
+            long data = rig.buffer(1);
+            try (Session plan = rig.session.nested()) {
+                long failing = plan.queue();
+                write(failing, data, 2);
+                Spy.failNext("clFinish", OUT_OF_RESOURCES);
+                assertThrows(OCLException.class, () -> clFinish(failing));
+            }
+            for (int attempt = 0; attempt < 2; attempt++) {
+                assertThrowsMentioning(Exception.class, () -> read(rig.session.queue(), data, 1), OUT_OF_RESOURCES);
+            }
+            long writes = Spy.count("clEnqueueWrite");
+            write(rig.queue, data, 2);
+            rig.assertHolds(data, 2);
+            assertTrue(Spy.count("clEnqueueWrite") > writes, "the same bytes are sent again");
+        });
+    }
+
+    @Test
+    @Tag(Tags.ONCE)
     void aLargeCopyWorksWhenNoMemoryCanBePinned() {
         Spy.jvm().env(Settings.STAGING, "always").run(() -> {
             Rig rig = new Rig();

@@ -68,11 +68,13 @@ class SubmittingThreadTest {
         jvm().run(() -> {
             Rig rig = new Rig();
             long data = rig.buffer(0);
+            long pooled = rig.buffer(0);
             long add = rig.kernel("add", data, 1);
             Spy.failNext("deferred " + function, INVALID_OPERATION);
             assertThrowsMentioning(Exception.class, () -> {
                 for (int round = 0; Spy.count("deferred " + function) == 0; round++) {
                     for (int i = 0; i < BURST; i++) {
+                        write(rig.queue, pooled, round);
                         write(rig.queue, data, round);
                         launch(rig.queue, add, 1);
                     }
@@ -83,6 +85,7 @@ class SubmittingThreadTest {
             assertThrowsMentioning(Exception.class, () -> read(rig.session.queue(), data, 1), function);
 
             long fresh = rig.session.queue();
+            write(fresh, pooled, 7);
             write(fresh, data, 7);
             assertArrayEquals(new int[] {7}, read(fresh, data, 1));
         });
