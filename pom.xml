@@ -10,6 +10,7 @@
 
   <modules>
     <module>java/bindings</module>
+    <module>java/counters</module>
     <module>java/demo</module>
     <module>java/guard</module>
     <module>java/levelzero-tests</module>
@@ -44,6 +45,11 @@
       <dependency>
         <groupId>tornadonative</groupId>
         <artifactId>bindings</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>tornadonative</groupId>
+        <artifactId>counters</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -89,7 +95,7 @@
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
           <configuration>
-            <!-- Only this POM and the natives are for other projects. -->
+            <!-- Only this POM, the natives and the counters are for other projects. -->
             <skip>true</skip>
           </configuration>
         </plugin>

@@ -11,7 +11,7 @@
 
   <artifactId>natives</artifactId>
   <packaging>pom</packaging>
-  <description>The libraries and the guard, in a jar whose classifier names the platform.</description>
+  <description>The libraries, the guard and the counters, in a jar whose classifier names the platform.</description>
 
   <properties>
     <!-- This machine's build, unless scripts/release names the folder of an archive and its platform. -->
@@ -20,7 +20,12 @@
   </properties>
 
   <dependencies>
-    <!-- Only so that it is built first. -->
+    <!-- Only so that they are built first. -->
+    <dependency>
+      <groupId>tornadonative</groupId>
+      <artifactId>counters</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>tornadonative</groupId>
       <artifactId>guard</artifactId>

@@ -14,6 +14,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>tornadonative</groupId>
+      <artifactId>counters</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
     </dependency>

@@ -7,20 +7,21 @@ use levelzero::{
     CommandList, Context, Device, Driver, Event, EventPool, Fence, Kernel, Module, PowerDomain,
     Queue,
 };
+use observe::Counter;
 use parking_lot::Mutex;
 use support::{Error, Result};
 
 pub static DRIVERS: Table<Driver> = Table::new("driver", 1);
 pub static DEVICES: Table<Device> = Table::new("device", 2);
-pub static CONTEXTS: Table<Context> = Table::new("context", 3);
-pub static QUEUES: Table<Queue> = Table::new("command queue", 4);
-pub static LISTS: Table<CommandList> = Table::new("command list", 5);
-pub static FENCES: Table<Fence> = Table::new("fence", 6);
-pub static POOLS: Table<EventPool> = Table::new("event pool", 7);
-pub static EVENTS: Table<Event> = Table::new("event", 8);
-pub static MODULES: Table<Module> = Table::new("module", 9);
-pub static BUILD_LOGS: Table<String> = Table::new("build log", 10);
-pub static KERNELS: Table<Kernel> = Table::new("kernel", 11);
+pub static CONTEXTS: Table<Context> = Table::counted("context", 3, Counter::Contexts);
+pub static QUEUES: Table<Queue> = Table::counted("command queue", 4, Counter::Queues);
+pub static LISTS: Table<CommandList> = Table::counted("command list", 5, Counter::CommandLists);
+pub static FENCES: Table<Fence> = Table::counted("fence", 6, Counter::Fences);
+pub static POOLS: Table<EventPool> = Table::counted("event pool", 7, Counter::EventPools);
+pub static EVENTS: Table<Event> = Table::counted("event", 8, Counter::Events);
+pub static MODULES: Table<Module> = Table::counted("module", 9, Counter::Programs);
+pub static BUILD_LOGS: Table<String> = Table::counted("build log", 10, Counter::BuildLogs);
+pub static KERNELS: Table<Kernel> = Table::counted("kernel", 11, Counter::Kernels);
 pub static POWER_DOMAINS: Table<PowerDomain> = Table::new("power domain", 12);
 
 /// What levelzero-jni puts in a handle or address before its creation and after its release.

@@ -11,6 +11,7 @@ macro_rules! native {
 }
 
 mod buffer;
+mod c_interface;
 mod classes;
 mod command_list;
 mod context;
@@ -28,4 +29,4 @@ mod power;
 mod queue;
 mod results;
 
-bridge::export_on_load!();
+bridge::export_library!("levelzero", 3, Vec::new);

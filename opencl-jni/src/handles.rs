@@ -5,15 +5,16 @@ use std::ptr;
 use std::sync::Arc;
 
 use bridge::{Array, Java, Table, second_release};
+use observe::Counter;
 use opencl::{Buffer, Context, Device, Event, Info, Kernel, Platform, Program, Queue};
 use parking_lot::RwLock;
 use support::{Error, Result};
 
-pub static CONTEXTS: Table<Context> = Table::new("context", 1);
-pub static QUEUES: Table<Queue> = Table::new("queue", 2);
-pub static PROGRAMS: Table<Program> = Table::new("program", 3);
-pub static KERNELS: Table<Kernel> = Table::new("kernel", 4);
-pub static EVENTS: Table<Event> = Table::new("event", 5);
+pub static CONTEXTS: Table<Context> = Table::counted("context", 1, Counter::Contexts);
+pub static QUEUES: Table<Queue> = Table::counted("queue", 2, Counter::Queues);
+pub static PROGRAMS: Table<Program> = Table::counted("program", 3, Counter::Programs);
+pub static KERNELS: Table<Kernel> = Table::counted("kernel", 4, Counter::Kernels);
+pub static EVENTS: Table<Event> = Table::counted("event", 5, Counter::Events);
 pub static BUFFERS: Buffers = Buffers(RwLock::new(BTreeMap::new()));
 
 /// The live buffers, by the driver's own handle.

@@ -13,6 +13,7 @@ mod program;
 mod spirv_dispatcher;
 
 mod answer;
+mod c_interface;
 mod execution;
 mod handles;
 mod off_heap;
@@ -20,7 +21,7 @@ mod transfer;
 
 use bridge::Throws;
 
-bridge::export_on_load!();
+bridge::export_library!("opencl", 1, Vec::new);
 
 /// For natives whose callers pass the declared exception on.
 const OCL_EXCEPTION: Throws =

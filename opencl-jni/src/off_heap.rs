@@ -4,12 +4,14 @@ use std::alloc::{self, Layout};
 use std::collections::BTreeMap;
 
 use bridge::{Call, Object, Receiver, Throws, second_release, symbol};
+use observe::Held;
 use parking_lot::Mutex;
 use support::{Error, ErrorKind, Result, checked_range, non_negative};
 
 struct Block {
     address: usize,
     layout: Layout,
+    _held: Held,
 }
 
 impl Block {
@@ -26,7 +28,7 @@ impl Block {
                 ErrorKind::OutOfMemory,
                 format_args!("the host has no {size} bytes left"),
             )),
-            address => Ok(Self { address, layout }),
+            address => Ok(Self { address, layout, _held: Held::host_buffer(size) }),
         }
     }
 }

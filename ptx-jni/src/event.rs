@@ -2,13 +2,14 @@
 
 use bridge::{Call, Java, Receiver, Throws, symbol};
 use cuda::{Span, Ticket};
+use observe::Counter;
 use support::{Error, Result};
 
 use crate::IN_EXECUTION;
 use crate::stream::STREAMS;
 use crate::wrapper::{Wrapped, Wrapper, Wrappers};
 
-pub static EVENTS: Wrapped<Ticket> = Wrapped::new("event", 3);
+pub static EVENTS: Wrapped<Ticket> = Wrapped::new("event", 3, Counter::Events);
 
 /// `CUDA_ERROR_NOT_READY`.
 const NOT_READY: i64 = 600;

@@ -2,14 +2,16 @@
 
 use bridge::{Call, Receiver, Throws, symbol};
 use cuda::{ExecutableGraph, Graph};
+use observe::Counter;
 use support::Error;
 
 use crate::stream::STREAMS;
 use crate::wrapper::{Wrapped, Wrapper};
 use crate::{IN_EXECUTION, SUCCESS};
 
-static GRAPHS: Wrapped<Graph> = Wrapped::new("graph", 5);
-static EXECUTABLE_GRAPHS: Wrapped<ExecutableGraph> = Wrapped::new("executable graph", 6);
+static GRAPHS: Wrapped<Graph> = Wrapped::new("graph", 5, Counter::Graphs);
+static EXECUTABLE_GRAPHS: Wrapped<ExecutableGraph> =
+    Wrapped::new("executable graph", 6, Counter::Graphs);
 
 /// Gives the driver's status. Whichever of the three modes Java asks for, it gets the relaxed one.
 #[unsafe(export_name = symbol!("ptx_PTXStream_cuStreamBeginCapture"))]

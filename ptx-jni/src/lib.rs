@@ -3,6 +3,7 @@
 //! Those that return a status in TornadoVM's own library return 0 here, or throw, except where
 //! Java acts on the status.
 
+mod c_interface;
 mod context;
 mod device;
 mod event;
@@ -17,7 +18,7 @@ mod wrapper;
 
 use bridge::Throws;
 
-bridge::export_on_load!();
+bridge::export_library!("ptx", 2, Vec::new);
 
 const SUCCESS: i64 = 0;
 

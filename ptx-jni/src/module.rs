@@ -2,12 +2,13 @@
 
 use bridge::{Array, Call, Java, Receiver, Text, Throws, symbol};
 use cuda::{Kernel, Module};
+use observe::Counter;
 use support::{Error, Result};
 
 use crate::wrapper::{Wrapped, Wrapper};
 use crate::{IN_EXECUTION, selection};
 
-static MODULES: Wrapped<Module> = Wrapped::new("module", 2);
+static MODULES: Wrapped<Module> = Wrapped::new("module", 2, Counter::Programs);
 
 /// Every GPU's largest block, which lets TornadoVM keep whatever size the user chose.
 const LARGEST_BLOCK: i32 = 1024;

@@ -2,12 +2,13 @@
 
 use bridge::{Array, Call, Receiver, Text, Throws, symbol};
 use cuda::{Shape, Stream};
+use observe::Counter;
 
 use crate::event::{self, EVENTS};
 use crate::wrapper::{Wrapped, Wrapper, Wrappers};
 use crate::{IN_EXECUTION, SUCCESS, module, selection};
 
-pub static STREAMS: Wrapped<Stream> = Wrapped::new("stream", 4);
+pub static STREAMS: Wrapped<Stream> = Wrapped::new("stream", 4, Counter::Queues);
 
 #[unsafe(export_name = symbol!("ptx_PTXStream_cuCreateStream"))]
 extern "system" fn create<'call>(call: Call<'call>, _: Receiver) -> Wrapper<'call> {

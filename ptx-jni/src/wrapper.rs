@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bridge::{Array, Handle, Java, Object, Table};
 use jni::jni_str;
 use jni::objects::{Global, JClass};
+use observe::Counter;
 use once_cell::sync::OnceCell;
 use support::{Error, ErrorKind, Result};
 
@@ -17,8 +18,8 @@ pub struct Wrapped<T> {
 }
 
 impl<T> Wrapped<T> {
-    pub const fn new(name: &'static str, kind: u8) -> Self {
-        Self { table: Table::new(name, kind), name }
+    pub const fn new(name: &'static str, kind: u8, counter: Counter) -> Self {
+        Self { table: Table::counted(name, kind, counter), name }
     }
 
     pub fn insert<'call>(

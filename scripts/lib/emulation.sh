@@ -39,7 +39,7 @@ survey() {
 junit() (
   cd "$RUN" || exit
   local class_path=("$JUNIT_CONSOLE" "$TOOLBOX/junit/jelf-0.9.0.jar" java/bindings/target/bindings.jar
-    java/test-kit/target/test-kit.jar "java/$1-tests/target/test-classes")
+    java/counters/target/counters.jar java/test-kit/target/test-kit.jar "java/$1-tests/target/test-classes")
   shift
   foreign_java @java/test-kit/jvm.options -XX:TieredStopAtLevel=1 -Djava.library.path=dist/lib -Dtests.root=. \
     -Dtests.cuda=stand-in -Dtornado.native.log=off -cp "$(IFS=$PATH_SEPARATOR && echo "${class_path[*]}")" \

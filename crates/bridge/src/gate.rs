@@ -10,6 +10,7 @@ use jni::{Env, jni_sig, jni_str, sys};
 use support::{Error, ErrorKind, Result};
 
 use crate::Java;
+use crate::observing::TracedCall;
 
 const OUT_OF_MEMORY: &str = "uk/ac/manchester/tornado/api/exceptions/TornadoOutOfMemoryException";
 const ILLEGAL_STATE: &str = "java/lang/IllegalStateException";
@@ -68,13 +69,16 @@ impl<'call> Call<'call> {
     ) -> T {
         // SAFETY: the JVM passed `env` to the native that is running.
         let java = unsafe { Java::new(self.env) };
-        let error = match catch_unwind(AssertUnwindSafe(|| body(&java))) {
-            Ok(Ok(value)) => return value,
-            Ok(Err(error)) => error,
-            Err(payload) => from_panic(payload.as_ref()),
-        };
-        raise(&java, throws, &error);
-        T::default()
+        let traced = if observe::trace::is_on() { TracedCall::begin(&java) } else { None };
+        let outcome = catch_unwind(AssertUnwindSafe(|| body(&java)))
+            .unwrap_or_else(|payload| Err(from_panic(payload.as_ref())));
+        if let Some(call) = traced {
+            call.end(outcome.as_ref().err());
+        }
+        outcome.unwrap_or_else(|error| {
+            raise(&java, throws, &error);
+            T::default()
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use observe::Counter;
 use once_cell::sync::Lazy;
 use parking_lot::RwLock;
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
@@ -47,6 +48,7 @@ impl<T> Default for Handle<T> {
 pub struct Table<T> {
     name: &'static str,
     kind: u8,
+    counter: Option<Counter>,
     slots: Lazy<RwLock<SlotMap<DefaultKey, Arc<T>>>>,
 }
 
@@ -54,7 +56,14 @@ impl<T> Table<T> {
     /// `kind` is from 1 to 126 (127 is NVML's), and differs between the tables of a library.
     pub const fn new(name: &'static str, kind: u8) -> Self {
         assert!(kind >= 1 && kind <= 127);
-        Self { name, kind, slots: Lazy::new(RwLock::default) }
+        Self { name, kind, counter: None, slots: Lazy::new(RwLock::default) }
+    }
+
+    /// Like [`Self::new`], and `counter` follows the number of live handles.
+    pub const fn counted(name: &'static str, kind: u8, counter: Counter) -> Self {
+        let mut table = Self::new(name, kind);
+        table.counter = Some(counter);
+        table
     }
 
     pub fn insert(&self, object: impl Into<Arc<T>>) -> Result<Handle<T>> {
@@ -63,6 +72,9 @@ impl<T> Table<T> {
         if slots.len() as u64 >= SLOT_MASK {
             let message = format_args!("{SLOT_MASK} {} handles are live; release some", self.name);
             return Err(Error::new(ErrorKind::OutOfMemory, message));
+        }
+        if let Some(counter) = self.counter {
+            counter.increase(1);
         }
         Ok(self.handle(slots.insert(object)))
     }
@@ -80,7 +92,7 @@ impl<T> Table<T> {
 
     /// Takes the object out. A second release gives `None`, since TornadoVM makes those itself.
     pub fn remove(&self, handle: Handle<T>) -> Result<Option<Arc<T>>> {
-        let removed = self.slots.write().remove(self.key(handle)?);
+        let removed = self.take(&mut self.slots.write(), self.key(handle)?);
         if removed.is_none() {
             second_release(self.name);
         }
@@ -91,7 +103,15 @@ impl<T> Table<T> {
     pub fn remove_all(&self, matches: impl Fn(&T) -> bool) -> Vec<Arc<T>> {
         let mut slots = self.slots.write();
         let keys: Vec<_> = slots.iter().filter(|(_, it)| matches(it)).map(|(key, _)| key).collect();
-        keys.into_iter().filter_map(|key| slots.remove(key)).collect()
+        keys.into_iter().filter_map(|key| self.take(&mut slots, key)).collect()
+    }
+
+    fn take(&self, slots: &mut SlotMap<DefaultKey, Arc<T>>, key: DefaultKey) -> Option<Arc<T>> {
+        let object = slots.remove(key)?;
+        if let Some(counter) = self.counter {
+            counter.decrease(1);
+        }
+        Some(object)
     }
 
     /// Searches for the handle of a live object.

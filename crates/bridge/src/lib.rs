@@ -18,8 +18,10 @@ pub mod class;
 mod gate;
 mod handle;
 mod java;
+mod jvmti;
 mod kept;
 mod objects;
+mod observing;
 pub mod power;
 mod runtime;
 
@@ -40,17 +42,39 @@ macro_rules! symbol {
     };
 }
 
-/// Exports `JNI_OnLoad`, which reads the settings. It opens no driver, so it cannot fail.
+/// Exports what every library has besides TornadoVM's natives: `JNI_OnLoad`, which opens no driver
+/// and so cannot fail, and the natives of `tornadonative.counters`, whose names start with `$name`.
+/// The arguments are the fields of [`observe::Library`].
 #[macro_export]
-macro_rules! export_on_load {
-    () => {
+macro_rules! export_library {
+    ($name:literal, $number:literal, $kept_by_tornado:expr) => {
+        static LIBRARY: ::observe::Library =
+            ::observe::Library { name: $name, number: $number, kept_by_tornado: $kept_by_tornado };
+
         #[unsafe(no_mangle)]
         unsafe extern "system" fn JNI_OnLoad(
             vm: *mut $crate::jni::sys::JavaVM,
             _: *mut ::std::ffi::c_void,
         ) -> i32 {
             // SAFETY: the JVM passes itself, on an attached thread.
-            unsafe { $crate::on_load(vm, env!("TORNADO_NATIVE_STAMP")) }
+            unsafe { $crate::on_load(vm, env!("TORNADO_NATIVE_STAMP"), &LIBRARY) }
+        }
+
+        #[unsafe(export_name = concat!("Java_tornadonative_counters_Library_", $name, "Version"))]
+        extern "system" fn version<'call>(
+            call: $crate::Call<'call>,
+            _: $crate::Receiver,
+        ) -> $crate::Text<'call> {
+            call.run($crate::Throws::UNCHECKED, |java| java.new_string(env!("CARGO_PKG_VERSION")))
+        }
+
+        #[unsafe(export_name = concat!("Java_tornadonative_counters_Library_", $name, "Counter"))]
+        extern "system" fn counter(_: $crate::Call, _: $crate::Receiver, number: u32) -> i64 {
+            ::observe::Counter::get_by_number(number)
         }
     };
 }
+
+/// The release that the libraries belong to, as a C string.
+pub const C_VERSION: *const std::ffi::c_char =
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast();

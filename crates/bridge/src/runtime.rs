@@ -5,10 +5,11 @@ use std::ptr;
 
 use jni::objects::{Global, JClass, JObject, JStaticMethodID, JString};
 use jni::{Env, jni_sig, jni_str, sys};
+use observe::Library;
 use once_cell::sync::OnceCell;
 use support::{Error, Result, settings};
 
-use crate::Java;
+use crate::{Java, observing};
 
 /// These make TornadoVM print the times of events although its profiler is off.
 const EVENT_DUMP_PROPERTIES: [&str; 2] = ["tornado.events.dump", "tornado.profiles.print"];
@@ -28,7 +29,7 @@ struct Runtime {
 
 /// # Safety
 /// `vm` must be the JVM that is loading this library, on the current thread.
-pub unsafe fn on_load(vm: *mut sys::JavaVM, stamp: &str) -> i32 {
+pub unsafe fn on_load(vm: *mut sys::JavaVM, stamp: &str, library: &'static Library) -> i32 {
     let _ = catch_unwind(|| {
         let mut env = ptr::null_mut();
         // SAFETY: `JNI_OnLoad` runs on an attached thread, in a frame that outlasts `java`.
@@ -42,6 +43,8 @@ pub unsafe fn on_load(vm: *mut sys::JavaVM, stamp: &str) -> i32 {
         log::info!("loaded {stamp} with {settings:?}");
         #[cfg(windows)]
         support::library::pin_own();
+        // SAFETY: `java` came from `vm`.
+        unsafe { observing::start(vm, &java, library) };
     });
     sys::JNI_VERSION_1_8
 }
@@ -129,7 +132,7 @@ impl Java<'_> {
     }
 
     /// Runs `calls` in a local frame of their own, and turns any failure into `None`.
-    fn optionally<T>(
+    pub(crate) fn optionally<T>(
         &self,
         calls: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T>,
     ) -> Option<T> {

@@ -1,11 +1,13 @@
 //! Contexts, and their loss to a kernel fault.
 
 use std::ptr;
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Weak};
 
 use cudarc::driver::sys::{CUctx_flags, CUctx_st};
+use observe::Held;
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 use support::staging::Pool;
 use support::submitter::Submitter;
 use support::{Error, Result};
@@ -14,18 +16,20 @@ use crate::Device;
 use crate::api::{Raw, call, is_kernel_fault, log_failed_release};
 use crate::context_block::ConstantBlocks;
 use crate::pinned::Slab;
-use crate::stream::{self, Stream};
+use crate::stream::{self, Clock, Stream};
 
 pub struct Context {
     pub(crate) device: Device,
     /// Bytes of device memory that callers hold.
     pub(crate) held: AtomicUsize,
     pub(crate) submitter: Submitter<Stream>,
+    pub(crate) clock: Mutex<Weak<Clock>>,
     lost: OnceCell<Error>,
     // These two release their memory when dropped, so they must come before `owner`.
     pub(crate) staging: Pool<Slab>,
     pub(crate) constants: ConstantBlocks,
     owner: Owner,
+    _counted: Held,
 }
 
 struct Owner(Raw<CUctx_st>);
@@ -39,10 +43,12 @@ impl Context {
             device,
             held: AtomicUsize::new(0),
             submitter: Submitter::new(false),
+            clock: Mutex::default(),
             lost: OnceCell::new(),
             staging: Pool::new(device.budget()),
             constants: ConstantBlocks::default(),
             owner: Owner(raw),
+            _counted: Held::context(),
         }))
     }
 

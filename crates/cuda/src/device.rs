@@ -78,6 +78,11 @@ impl Device {
         Identity { uuid: found.ok().map(|()| uuid), pci: self.pci_address() }
     }
 
+    pub(crate) fn observed(self) -> Option<Arc<observe::Device>> {
+        let meters = || nvml::Gpu::find(&self.identity()).map(nvml::Gpu::into_meters);
+        observe::Device::observed(self.0 as usize, || self.name().unwrap_or_default(), meters)
+    }
+
     fn pci_address(self) -> Option<PciAddress> {
         use CUdevice_attribute::*;
         Some(PciAddress {

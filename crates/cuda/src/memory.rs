@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use observe::Held;
 use parking_lot::RwLock;
 use support::failure::Taint;
 use support::{Error, ErrorKind, Result, checked_range};
@@ -36,6 +37,7 @@ pub(crate) struct Allocation {
     pub taint: Arc<Taint>,
     /// Present if the allocation has the size of a kernel context block.
     pub block: Option<ContextBlock>,
+    _held: Held,
 }
 
 /// The bytes of an allocation that a transfer covers.
@@ -68,6 +70,7 @@ pub fn allocate(context: &Arc<Context>, size: usize) -> Result<u64> {
         size,
         taint: Arc::default(),
         block: (size == BLOCK_SIZE).then(ContextBlock::default),
+        _held: Held::device_buffer(size),
     };
     let mut allocations = ALLOCATIONS.write();
     while let Some(&reused) = allocations.released.range(address..=address + size as u64).next() {

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 
 use cudarc::driver::sys::{CU_MEMHOSTALLOC_PORTABLE, CU_MEMHOSTREGISTER_PORTABLE};
+use observe::Held;
 use parking_lot::RwLock;
 use support::host::{HostBytes, OffHeap};
 use support::{Error, Result, checked_range, staging};
@@ -46,6 +47,7 @@ pub(crate) struct PinnedRange {
     /// How many device buffers had been allocated when its pages were last known to be right.
     buffers_seen: AtomicU64,
     is_pinned: AtomicBool,
+    _held: Held,
 }
 
 /// How the driver sees a run of host memory.
@@ -132,6 +134,7 @@ fn add(context: &Arc<Context>, start: *mut u8, size: usize, origin: Origin) -> u
         looked_up: false.into(),
         buffers_seen: memory::buffers_so_far().into(),
         is_pinned: true.into(),
+        _held: Held::host_buffer(size),
     });
     let replaced = RANGES.write().insert(range.start, Entry { range, released: false, holds: 0 });
     // The driver has given the address out again, so releasing the old range would hit the new.
@@ -291,24 +294,27 @@ impl Drop for PinnedRange {
 }
 
 /// Staging memory. It is made and dropped with its context current.
-pub(crate) struct Slab(Raw<u8>);
+pub(crate) struct Slab {
+    memory: Raw<u8>,
+    _held: Held,
+}
 
 impl Slab {
     pub fn new(size: usize) -> Result<Self> {
-        host_alloc(size).map(Self)
+        Ok(Self { memory: host_alloc(size)?, _held: Held::staging(size) })
     }
 }
 
 // SAFETY: the memory is freed only by `drop`.
 unsafe impl staging::Slab for Slab {
     fn address(&self) -> *mut u8 {
-        self.0.get()
+        self.memory.get()
     }
 }
 
 impl Drop for Slab {
     fn drop(&mut self) {
         // SAFETY: we own the memory, and a slab is idle whenever it is not leased.
-        log_failed_release(unsafe { call!(cuMemFreeHost(self.0.get())) });
+        log_failed_release(unsafe { call!(cuMemFreeHost(self.memory.get())) });
     }
 }

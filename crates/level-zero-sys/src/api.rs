@@ -85,6 +85,8 @@ entry_points! {
     zeEventPoolDestroy: ze_pfnEventPoolDestroy_t,
     zeEventCreate: ze_pfnEventCreate_t,
     zeEventDestroy: ze_pfnEventDestroy_t,
+    zeEventHostReset: ze_pfnEventHostReset_t,
+    zeEventQueryKernelTimestamp: ze_pfnEventQueryKernelTimestamp_t,
     zeFenceCreate: ze_pfnFenceCreate_t,
     zeFenceDestroy: ze_pfnFenceDestroy_t,
     zeFenceHostSynchronize: ze_pfnFenceHostSynchronize_t,

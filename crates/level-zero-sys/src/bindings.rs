@@ -1001,6 +1001,14 @@ pub type ze_pfnEventCreate_t = ::core::option::Option<
 >;
 pub type ze_pfnEventDestroy_t =
     ::core::option::Option<unsafe extern "C" fn(arg1: ze_event_handle_t) -> ze_result_t>;
+pub type ze_pfnEventHostReset_t =
+    ::core::option::Option<unsafe extern "C" fn(arg1: ze_event_handle_t) -> ze_result_t>;
+pub type ze_pfnEventQueryKernelTimestamp_t = ::core::option::Option<
+    unsafe extern "C" fn(
+        arg1: ze_event_handle_t,
+        arg2: *mut ze_kernel_timestamp_result_t,
+    ) -> ze_result_t,
+>;
 pub type ze_pfnModuleCreate_t = ::core::option::Option<
     unsafe extern "C" fn(
         arg1: ze_context_handle_t,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use level_zero_sys::*;
+use observe::Work;
 use support::{Error, Result};
 
 use crate::event::RawOrder;
@@ -77,25 +78,23 @@ impl Recorder<'_> {
         }
 
         self.entries.used.push(kernel.clone());
-        let order = self.keep_events(order)?;
-        let (list, [x, y, z]) = (self.list.raw.get(), groups);
+        let local = settings.group_size.map(|size| size.map(u64::from));
+        let global =
+            std::array::from_fn(|axis| u64::from(groups[axis]) * local.map_or(1, |it| it[axis]));
+        let (list, [x, y, z], name) = (self.list.raw.get(), groups, &*kernel.name);
         let counts = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
-        // SAFETY: the list and the kernel are locked. The list keeps the kernel, its buffers and
-        // the events.
-        unsafe {
-            ze!(
-                zeCommandListAppendLaunchKernel(
-                    list,
-                    raw,
-                    &counts,
-                    order.signal,
-                    order.wait_count,
-                    order.waits()
-                ),
-                "{:?}, {groups:?} groups",
-                kernel.name
-            )
-        }
+        self.observe(Work::Kernel { name, global, local }, order, |recorder, order| {
+            let order = recorder.keep_events(order)?;
+            let (signal, wait_count, waits) = (order.signal, order.wait_count, order.waits());
+            // SAFETY: the list and the kernel are locked. The list keeps the kernel, its buffers
+            // and the events.
+            unsafe {
+                ze!(
+                    zeCommandListAppendLaunchKernel(list, raw, &counts, signal, wait_count, waits),
+                    "{name:?}, {groups:?} groups"
+                )
+            }
+        })
     }
 
     fn group_counts(&self, groups: [i64; 3]) -> Result<[u32; 3]> {

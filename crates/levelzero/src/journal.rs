@@ -3,11 +3,13 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use observe::{Nanos, Track};
 use parking_lot::Mutex;
 use support::failure::{Culprit, Sticky};
 use support::{Error, Result};
 
-use crate::{Context, Region};
+use crate::timeline::Stopwatch;
+use crate::{Context, Device, Region};
 
 /// Memory that may move, and so gets its download only when the list has run.
 pub trait Destination: Any + Send {
@@ -32,6 +34,7 @@ pub(crate) struct Entries {
     pub used: Vec<Arc<dyn Send + Sync>>,
     pub uploads: Vec<Vec<u8>>,
     pub downloads: Vec<Download>,
+    pub stopwatch: Option<Stopwatch>,
 }
 
 impl Entries {
@@ -44,6 +47,13 @@ impl Entries {
         })
     }
 
+    /// Adds a finished execution to its queue's track, if there is one.
+    pub fn report(&self, track: Option<&Track>, issued: Nanos) {
+        if let (Some(stopwatch), Some(track)) = (&self.stopwatch, track) {
+            stopwatch.report(track, issued);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         // Every upload has a target among the written, and every download a source among the used.
         self.written.is_empty() && self.used.is_empty()
@@ -54,6 +64,7 @@ impl Entries {
         self.used.clear();
         self.uploads.clear();
         self.downloads.clear();
+        self.stopwatch.iter_mut().for_each(Stopwatch::clear);
     }
 }
 
@@ -66,9 +77,10 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    pub fn new(context: Arc<Context>) -> Self {
-        let (entries, failure, culprit) = Default::default();
-        Self { entries, failure, culprit, context }
+    pub fn new(context: Arc<Context>, device: Device) -> Self {
+        let entries = Entries { stopwatch: Stopwatch::new(&context, device), ..Entries::default() };
+        let (failure, culprit) = Default::default();
+        Self { entries: Mutex::new(entries), failure, culprit, context }
     }
 
     /// Ends the list's use. Commands recorded before the failed one are lost with it, so all that

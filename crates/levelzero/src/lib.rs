@@ -23,6 +23,7 @@ mod module;
 mod placeholder;
 mod power;
 mod queue;
+mod timeline;
 mod timestamps;
 mod transfers;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use level_zero_sys::*;
+use observe::Track;
 use parking_lot::Mutex;
 use support::failure::repeated;
 use support::{Error, Result};
@@ -18,7 +19,8 @@ enum Phase {
     Open,
     /// With its latest execution, if it has had one.
     Closed(Option<Submission>),
-    Immediate,
+    /// It is its own queue, so it has the track, if there is one.
+    Immediate(Option<Arc<Track>>),
 }
 
 /// Locks are taken in this order: a list's phase, a fence, a queue, a journal, a kernel.
@@ -64,7 +66,8 @@ impl CommandList {
                 ze!(zeCommandListCreateImmediate(context.raw.get(), device.0, &descriptor, out))
             })
         }?;
-        Self::around(raw, Phase::Immediate, context, device, options.ordinal)
+        let track = device.observed().map(|device| Track::new(device, "immediate list"));
+        Self::around(raw, Phase::Immediate(track), context, device, options.ordinal)
     }
 
     fn around(
@@ -77,7 +80,7 @@ impl CommandList {
         let mut list = Self {
             raw,
             phase: Mutex::new(phase),
-            journal: Arc::new(Journal::new(context.clone())),
+            journal: Arc::new(Journal::new(context.clone(), device)),
             has_had_work: AtomicBool::new(false),
             device,
             ordinal,
@@ -98,10 +101,12 @@ impl CommandList {
         let outcome = self.journal.failure.check().and_then(|()| match *phase {
             Phase::Open => append(&mut Recorder { list: self, entries }),
             Phase::Closed(_) => Err(Error::argument("the command list is closed; reset it first")),
-            Phase::Immediate => {
+            Phase::Immediate(ref track) => {
+                let issued = observe::now();
                 append(&mut Recorder { list: self, entries })?;
                 // SAFETY: the list is synchronous, so the command has run.
                 unsafe { entries.deliver() }?;
+                entries.report(track.as_deref(), issued);
                 entries.clear();
                 Ok(())
             }
@@ -173,7 +178,7 @@ impl CommandList {
     pub fn reset(&self) -> Result<()> {
         self.step(|phase| {
             match phase {
-                Phase::Immediate => return Ok(()),
+                Phase::Immediate(_) => return Ok(()),
                 Phase::Closed(Some(latest)) => latest.wait()?,
                 Phase::Open | Phase::Closed(None) => {}
             }

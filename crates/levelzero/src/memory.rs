@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use level_zero_sys::*;
+use observe::Held;
 use parking_lot::{Mutex, RwLock};
 use support::failure::Taint;
 use support::{Error, ErrorKind, Result, checked_range};
@@ -47,6 +48,7 @@ pub(crate) struct Allocation {
     /// Set if this is TornadoVM's launch context.
     pub global_size: Mutex<Option<[i64; 3]>>,
     pub context: Arc<Context>,
+    _held: Held,
 }
 
 impl Drop for Allocation {
@@ -83,6 +85,10 @@ impl Context {
         let allocation = Allocation {
             address,
             size,
+            _held: match placement {
+                Placement::Host(_) => Held::host_buffer(size),
+                Placement::Device(..) | Placement::Shared(..) => Held::device_buffer(size),
+            },
             placement,
             taint: Taint::default(),
             freed: AtomicBool::new(false),

@@ -1,8 +1,10 @@
 //! Sysman's energy counters.
 
 use std::ptr;
+use std::time::Duration;
 
 use level_zero_sys::*;
+use observe::energy::{Meter, Reading};
 use support::Result;
 
 use crate::Device;
@@ -25,6 +27,17 @@ impl Device {
             ze!(zesDeviceEnumPowerDomains(self.0, count, array))
         };
         Ok(enumerate(ptr::null_mut(), query)?.into_iter().map(PowerDomain).collect())
+    }
+
+    /// One for each power domain.
+    pub fn meters(self) -> Result<Vec<Meter>> {
+        let reading = |counter: zes_power_energy_counter_t| Reading {
+            at: Duration::from_micros(counter.timestamp),
+            microjoules: Some(counter.energy),
+            watts: None,
+        };
+        let meter = |domain: PowerDomain| Box::new(move || domain.energy().map(reading)) as Meter;
+        Ok(self.power_domains()?.into_iter().map(meter).collect())
     }
 }
 

@@ -5,6 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use level_zero_sys::*;
+use observe::{Nanos, Track};
 use parking_lot::Mutex;
 use support::failure::Sticky;
 use support::{Error, Result};
@@ -31,6 +32,7 @@ pub struct Queue {
     /// Held while downloads are delivered, so that no wait returns before that is done.
     backlog: Mutex<Backlog>,
     pub(crate) failure: Sticky,
+    track: Option<Arc<Track>>,
     context: Arc<Context>,
 }
 
@@ -38,7 +40,8 @@ pub struct Queue {
 struct Backlog {
     /// How many executions are known to have finished. Those in `running` are numbered after them.
     finished: u64,
-    running: VecDeque<Arc<Journal>>,
+    /// Each with the time of its submission.
+    running: VecDeque<(Arc<Journal>, Nanos)>,
 }
 
 impl Backlog {
@@ -91,6 +94,7 @@ impl Queue {
             submitting: Mutex::new(()),
             backlog: Mutex::default(),
             failure: Sticky::default(),
+            track: device.observed().map(|device| Track::new(device, "queue")),
             context,
         })
     }
@@ -118,13 +122,14 @@ impl Queue {
         let fence = fence.map_or(ptr::null_mut(), |fence| fence.raw.get());
 
         let _in_order = self.submitting.lock();
+        let issued = observe::now();
         // SAFETY: the caller vouches for the list, and a claimed fence is this queue's and unused.
         unsafe {
             ze!(zeCommandQueueExecuteCommandLists(self.raw.get(), 1, &mut list.raw.get(), fence))
         }
         .inspect_err(|error| self.fail(error))?;
         let mut backlog = self.backlog.lock();
-        backlog.running.push_back(list.journal.clone());
+        backlog.running.push_back((list.journal.clone(), issued));
         let submission = Submission { queue: self.clone(), number: backlog.latest() };
         if let Some(claim) = &mut claim {
             **claim = Some(submission.clone());
@@ -163,11 +168,15 @@ impl Queue {
         let delivered = waited.and_then(|()| {
             self.failure.check()?;
             let mut backlog = self.backlog.lock();
-            while let Some(journal) = backlog.running.front().filter(|_| backlog.finished < number)
+            while let Some((journal, issued)) =
+                backlog.running.front().filter(|_| backlog.finished < number)
             {
+                let entries = journal.entries.lock();
                 // SAFETY: this execution has finished, and its list runs again only once it is
                 // counted as finished below.
-                unsafe { journal.entries.lock().deliver() }?;
+                unsafe { entries.deliver() }?;
+                entries.report(self.track.as_deref(), *issued);
+                drop(entries);
                 backlog.running.pop_front();
                 backlog.finished += 1;
             }
@@ -179,7 +188,7 @@ impl Queue {
     #[cold]
     fn fail(&self, error: &Error) {
         let cause = self.failure.record(error);
-        for journal in &self.backlog.lock().running {
+        for (journal, _) in &self.backlog.lock().running {
             journal.fail(&journal.entries.lock(), cause);
         }
     }

@@ -76,7 +76,7 @@ impl Recorder<'_> {
 }
 
 /// Moves the end past the start if the timer, which has `bits` bits, wrapped round between them.
-fn unwrapped(start: u64, end: u64, bits: u32) -> ze_kernel_timestamp_data_t {
+pub(crate) fn unwrapped(start: u64, end: u64, bits: u32) -> ze_kernel_timestamp_data_t {
     let mask = if (1..u64::BITS).contains(&bits) { (1 << bits) - 1 } else { u64::MAX };
     let duration = end.wrapping_sub(start) & mask;
     ze_kernel_timestamp_data_t {

@@ -3,11 +3,12 @@
 
 use std::ops::Range;
 
+use observe::{Direction, Work};
 use support::host::{HostBytes, OffHeap};
 use support::{Error, ErrorKind, Result};
 
 use crate::journal::Download;
-use crate::{Destination, Order, Recorder, Region};
+use crate::{Destination, Order, Placement, Recorder, Region};
 
 /// An empty vector with room for `size` bytes.
 pub(crate) fn reserve(size: usize) -> Result<Vec<u8>> {
@@ -34,6 +35,7 @@ impl Recorder<'_> {
     /// Both sides must be valid for `size` bytes whenever the list runs.
     unsafe fn append_copy(
         &mut self,
+        direction: Direction,
         to: *mut u8,
         from: *const u8,
         size: usize,
@@ -43,23 +45,19 @@ impl Recorder<'_> {
         if size == 0 {
             return self.nothing(order);
         }
-        let order = self.keep_events(order)?;
         let (list, to, from) = (self.list.raw.get(), to.cast(), from.cast());
-        // SAFETY: the list is open and locked, and keeps the events; the caller vouches for the rest.
-        unsafe {
-            ze!(
-                zeCommandListAppendMemoryCopy(
-                    list,
-                    to,
-                    from,
-                    size,
-                    order.signal,
-                    order.wait_count,
-                    order.waits()
-                ),
-                "{size} bytes"
-            )
-        }
+        self.observe(Work::Transfer { direction, bytes: size }, order, |recorder, order| {
+            let order = recorder.keep_events(order)?;
+            let (signal, wait_count, waits) = (order.signal, order.wait_count, order.waits());
+            // SAFETY: the list is open and locked, and keeps the events; the caller vouches for
+            // the rest.
+            unsafe {
+                ze!(
+                    zeCommandListAppendMemoryCopy(list, to, from, size, signal, wait_count, waits),
+                    "{size} bytes"
+                )
+            }
+        })
     }
 
     /// Notes that a copy to `to` has failed before it could be appended.
@@ -70,25 +68,31 @@ impl Recorder<'_> {
     /// Both regions must have the same size.
     pub fn copy(&mut self, to: Region, from: Region, order: Order) -> Result<()> {
         assert_eq!(to.size(), from.size());
+        let is_on_host = |it: &Region| matches!(it.allocation.placement, Placement::Host(_));
+        let direction = match (is_on_host(&from), is_on_host(&to)) {
+            (true, false) => Direction::Upload,
+            (false, true) => Direction::Download,
+            _ => Direction::Within,
+        };
         let size = to.size();
         let from = self.keep_source(from)?;
         let to = self.keep_target(to)?;
         // SAFETY: the list keeps both regions.
-        unsafe { self.append_copy(to, from, size, order) }
+        unsafe { self.append_copy(direction, to, from, size, order) }
     }
 
     pub fn upload_off_heap(&mut self, to: Region, from: &OffHeap, order: Order) -> Result<()> {
         let (address, size) = (address_of(from, &to), to.size());
         let to = self.keep_target(to)?;
         // SAFETY: the list keeps the region, and whoever made `from` vouched for the other side.
-        unsafe { self.append_copy(to, address, size, order) }
+        unsafe { self.append_copy(Direction::Upload, to, address, size, order) }
     }
 
     pub fn download_off_heap(&mut self, to: &OffHeap, from: Region, order: Order) -> Result<()> {
         let (address, size) = (address_of(to, &from), from.size());
         let from = self.keep_source(from)?;
         // SAFETY: the list keeps the region, and whoever made `to` vouched for the other side.
-        unsafe { self.append_copy(address, from, size, order) }
+        unsafe { self.append_copy(Direction::Download, address, from, size, order) }
     }
 
     /// Uploads `snapshot`, which must be as long as `to`.
@@ -118,13 +122,19 @@ impl Recorder<'_> {
             self.barrier(Order::default())?;
             // SAFETY: the overlap lies within both staging vectors, which the list keeps.
             unsafe {
-                self.append_copy(staging.add(covered.start), from, covered.len(), Order::default())
+                self.append_copy(
+                    Direction::Within,
+                    staging.add(covered.start),
+                    from,
+                    covered.len(),
+                    Order::default(),
+                )
             }?;
             self.barrier(Order::default())?;
         }
         let to = self.keep_target(to)?;
         // SAFETY: the list keeps the region and the snapshot, whose bytes do not move with it.
-        unsafe { self.append_copy(to, staging, size, order) }
+        unsafe { self.append_copy(Direction::Upload, to, staging, size, order) }
     }
 
     /// Downloads to `destination`, which must be as long as `from`. It is written by the wait that
@@ -141,7 +151,7 @@ impl Recorder<'_> {
         let (to, from) = (staging.as_mut_ptr(), self.keep_source(from)?);
         self.entries.downloads.push(Download { staging, destination });
         // SAFETY: the list keeps the region and the staging memory, which has room for `size`.
-        unsafe { self.append_copy(to, from, size, order) }
+        unsafe { self.append_copy(Direction::Download, to, from, size, order) }
     }
 }
 

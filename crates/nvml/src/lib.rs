@@ -5,9 +5,11 @@
 //! is affected.
 
 use std::ffi::OsStr;
+use std::time::Instant;
 
 use nvml_wrapper::error::NvmlError;
 use nvml_wrapper::{Device, Nvml};
+use observe::energy::{Meter, Reading};
 use once_cell::sync::Lazy;
 use support::library::Library;
 use support::{Error, Result, settings};
@@ -103,9 +105,19 @@ impl Gpu {
         self.0.power_usage().map_err(failed("nvmlDeviceGetPowerUsage"))
     }
 
-    /// What the whole board has used since the driver was loaded. GPUs before Volta do not count.
-    pub fn millijoules(&self) -> Result<u64> {
-        self.0.total_energy_consumption().map_err(failed("nvmlDeviceGetTotalEnergyConsumption"))
+    /// There is one, for the whole board. GPUs before Volta give power, but count no energy.
+    pub fn into_meters(self) -> Vec<Meter> {
+        let epoch = Instant::now();
+        vec![Box::new(move || {
+            let millijoules = self.0.total_energy_consumption().ok();
+            let (microjoules, at) =
+                (millijoules.map(|it| it.saturating_mul(1000)), epoch.elapsed());
+            let watts = match self.milliwatts() {
+                Err(error) if microjoules.is_none() => return Err(error),
+                milliwatts => milliwatts.ok().map(|it| f64::from(it) / 1000.0),
+            };
+            Ok(Reading { at, microjoules, watts })
+        })]
     }
 }
 

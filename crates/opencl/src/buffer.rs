@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use observe::Held;
 use opencl3::memory::{
     CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY,
     CL_MEM_USE_HOST_PTR,
@@ -29,6 +30,7 @@ pub struct Buffer {
     /// A sub-buffer uses its parent's, as it does for `uses`.
     taint: Taint,
     uses: Uses,
+    _held: Held,
 }
 
 impl Buffer {
@@ -99,7 +101,9 @@ impl Buffer {
         parent: Option<(Arc<Self>, usize)>,
     ) -> Arc<Self> {
         let (contents, taint, uses) = (Contents::new(size), Taint::default(), Uses::default());
-        Arc::new(Self { raw, context: context.clone(), size, flags, parent, contents, taint, uses })
+        let _held = Held::device_buffer(if parent.is_none() { size } else { 0 });
+        let context = context.clone();
+        Arc::new(Self { raw, context, size, flags, parent, contents, taint, uses, _held })
     }
 
     /// The driver's handle. Java passes it as a kernel argument and stores it in device memory,

@@ -85,6 +85,14 @@ impl Device {
         Identity { uuid: self.fact(CL_DEVICE_UUID_KHR).0.try_into().ok(), pci: self.pci_address() }
     }
 
+    pub(crate) fn observed(&self) -> Option<Arc<observe::Device>> {
+        let meters = || match self.platform.is_nvidia() {
+            true => nvml::Gpu::find(&self.identity()).map(nvml::Gpu::into_meters),
+            false => Err(Error::unavailable("OpenCL has a meter only for NVIDIA's GPUs")),
+        };
+        observe::Device::observed(self.id, || self.name(), meters)
+    }
+
     fn pci_address(&self) -> Option<PciAddress> {
         if let [domain, bus, device, _function] =
             *self.fact(CL_DEVICE_PCI_BUS_INFO_KHR).0.as_chunks().0

@@ -1,12 +1,14 @@
 //! Events. Most are only a place in their queue, because a driver's event costs as much as a launch.
 
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
+use observe::Nanos;
 use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_EVENT_COMMAND_TYPE,
     CL_EVENT_REFERENCE_COUNT, CL_PROFILING_COMMAND_COMPLETE, CL_PROFILING_COMMAND_END,
-    CL_PROFILING_COMMAND_QUEUED,
+    CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START,
 };
 use opencl3::types::cl_event;
 use support::{Error, Result};
@@ -66,9 +68,28 @@ impl DriverEvent {
 }
 
 /// The first and the last of the driver's commands that make up one of ours.
+#[derive(Clone)]
 pub(crate) struct Span {
     pub first: Arc<DriverEvent>,
     pub last: Arc<DriverEvent>,
+}
+
+impl Span {
+    /// Its start and end on the device's clock, once it has ended.
+    pub fn times(&self) -> Result<Option<Range<Nanos>>> {
+        match self.last.status()? {
+            CL_COMPLETE => {}
+            status @ ..0 => return Err(status::error(status, &"the command")),
+            _ => return Ok(None),
+        }
+        match (
+            self.first.time(CL_PROFILING_COMMAND_START)?,
+            self.last.time(CL_PROFILING_COMMAND_END)?,
+        ) {
+            (0, _) | (_, 0) => Err(Error::unavailable("the driver has none")),
+            (start, end) => Ok(Some(start as Nanos..end as Nanos)),
+        }
+    }
 }
 
 pub struct Event {

@@ -96,6 +96,7 @@ impl Queue {
             })?;
             kernel.set_accepted(Some((Arc::downgrade(self), *work)));
         }
+        command.report(work.observed(&kernel.name));
         let event = command.into_event(CL_COMMAND_NDRANGE_KERNEL)?;
         launch.buffers.iter().for_each(|(_, buffer)| buffer.uses().note(&event, Purpose::Launch));
         self.has_launched.store(true, Ordering::Relaxed);

@@ -3,6 +3,7 @@
 use std::ptr;
 use std::sync::Arc;
 
+use observe::Held;
 use once_cell::sync::OnceCell;
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
 use opencl3::types::CL_BLOCKING;
@@ -26,6 +27,7 @@ pub struct PinnedSlab {
     address: usize,
     buffer: Owned,
     queue: Arc<Owned>,
+    _held: Held,
 }
 
 impl PinnedPool {
@@ -70,7 +72,13 @@ impl PinnedPool {
             )
         };
         check(status, "clEnqueueMapBuffer(pinned memory)")?;
-        Ok(PinnedSlab { api, address: address as usize, buffer, queue: queue.clone() })
+        Ok(PinnedSlab {
+            api,
+            address: address as usize,
+            buffer,
+            queue: queue.clone(),
+            _held: Held::staging(size),
+        })
     }
 }
 

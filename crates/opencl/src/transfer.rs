@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use observe::Direction::{Download, Upload, Within};
+use observe::Work;
 use opencl3::event::{CL_COMMAND_COPY_BUFFER, CL_COMMAND_READ_BUFFER, CL_COMMAND_WRITE_BUFFER};
 use support::Result;
 use support::host::HostBytes;
@@ -41,7 +43,7 @@ impl Queue {
         self.context().require_same(&buffer.context, "the buffer")?;
         let bytes = buffer.range(offset, host.size())?;
         buffer.overwrite(&bytes, || {
-            self.transfer(&[buffer], order, CL_COMMAND_WRITE_BUFFER, |command| {
+            self.transfer(&[buffer], order, (Upload, bytes.len()), |command| {
                 self.send(command, transfer)
             })
         })
@@ -51,7 +53,7 @@ impl Queue {
         let Transfer { buffer, offset, host, .. } = *transfer;
         self.context().require_same(&buffer.context, "the buffer")?;
         let bytes = buffer.range(offset, host.size())?;
-        self.transfer(&[buffer], order, CL_COMMAND_READ_BUFFER, |command| {
+        self.transfer(&[buffer], order, (Download, bytes.len()), |command| {
             buffer.check_readable(&bytes)?;
             self.receive(command, transfer)
         })
@@ -81,9 +83,8 @@ impl Queue {
             if size == 0 { Ok(()) } else { command.enqueue(Borrows::Nothing, step) }
         };
         let (buffers, order) = ([source, target], Order::default());
-        target.overwrite(&written, || {
-            self.transfer(&buffers, &order, CL_COMMAND_COPY_BUFFER, steps)?.wait()
-        })
+        target
+            .overwrite(&written, || self.transfer(&buffers, &order, (Within, size), steps)?.wait())
     }
 
     /// One operation on `buffers`, made of whatever `steps` enqueues.
@@ -91,13 +92,18 @@ impl Queue {
         self: &Arc<Self>,
         buffers: &[&Buffer],
         order: &Order,
-        command_type: u32,
+        (direction, bytes): (observe::Direction, usize),
         steps: impl FnOnce(&mut Command<'_>) -> Result<()>,
     ) -> Result<Event> {
         let mut command = self.command(order)?;
         buffers.iter().try_for_each(|buffer| self.keep_promises_on(buffer, Purpose::Transfer))?;
         steps(&mut command)?;
-        let event = command.into_event(command_type)?;
+        command.report(Work::Transfer { direction, bytes });
+        let event = command.into_event(match direction {
+            Upload => CL_COMMAND_WRITE_BUFFER,
+            Download => CL_COMMAND_READ_BUFFER,
+            Within => CL_COMMAND_COPY_BUFFER,
+        })?;
         buffers.iter().for_each(|buffer| buffer.uses().note(&event, Purpose::Transfer));
         Ok(event)
     }

@@ -52,6 +52,14 @@ impl Work {
         self.global[..self.dimensions].contains(&0)
     }
 
+    #[inline]
+    pub(crate) fn observed<'a>(&self, name: &'a str) -> observe::Work<&'a str> {
+        let padded = |sizes: [usize; 3]| {
+            std::array::from_fn(|axis| if axis < self.dimensions { sizes[axis] as u64 } else { 1 })
+        };
+        observe::Work::Kernel { name, global: padded(self.global), local: self.local.map(padded) }
+    }
+
     /// Which limit the sizes break, if any, and a local size that fits.
     pub(crate) fn diagnose(&self, limits: &GroupLimits) -> Option<String> {
         let global = &self.global[..self.dimensions];

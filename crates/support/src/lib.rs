@@ -8,7 +8,9 @@ pub mod library;
 pub mod logging;
 pub mod settings;
 pub mod signals;
+mod size;
 pub mod staging;
 pub mod submitter;
 
 pub use error::{Error, ErrorKind, Result, checked_range, non_negative};
+pub use size::binary_size;

@@ -29,6 +29,12 @@ pub struct Settings {
     pub log_level: LevelFilter,
     /// Where whole compiler logs are kept.
     pub log_dir: PathBuf,
+    /// The file for the timeline, if one is wanted.
+    pub trace: Option<PathBuf>,
+    /// Bytes at which that file ends.
+    pub trace_limit: usize,
+    /// Whether to print a summary when the JVM ends.
+    pub summary: bool,
     pub opencl_library: Option<PathBuf>,
     pub cuda_library: Option<PathBuf>,
     pub levelzero_library: Option<PathBuf>,
@@ -103,6 +109,11 @@ impl Settings {
                 .value("LOG", "off, error, warn, info or debug", |text| text.parse().ok())
                 .unwrap_or(LevelFilter::Warn),
             log_dir: reader.path("LOG_DIR").unwrap_or_else(std::env::temp_dir),
+            trace: reader.value("TRACE", "a path", |text| Some(trace_file(text))).flatten(),
+            trace_limit: reader
+                .value("TRACE_LIMIT", "a size such as 1GiB", size)
+                .unwrap_or(1 << 30),
+            summary: reader.value("SUMMARY", "on or off", switch).unwrap_or(false),
             opencl_library: reader.path("OPENCL_LIBRARY"),
             cuda_library: reader.path("CUDA_LIBRARY"),
             levelzero_library: reader.path("LEVELZERO_LIBRARY"),
@@ -138,6 +149,12 @@ fn size(text: &str) -> Option<usize> {
     number.checked_mul(1 << shift)
 }
 
+/// A switch, or else a path in which `%p` stands for the process's id, as in the JVM's own options.
+fn trace_file(text: &str) -> Option<PathBuf> {
+    let path = switch(text).map_or(Some(text), |on| on.then_some("tornado-trace-%p.json"))?;
+    Some(path.replace("%p", &std::process::id().to_string()).into())
+}
+
 fn thread_count(text: &str) -> Option<usize> {
     text.parse().ok().filter(|count| (1..=64).contains(count))
 }
@@ -167,6 +184,14 @@ mod tests {
         for text in ["0", "False", "OFF", " no "] {
             assert!(!read("TORNADO_NATIVE_FAST_PATH", text).0.fast_path);
         }
+    }
+
+    #[test]
+    fn the_trace_takes_a_switch_or_a_path() {
+        let (trace, id) = (|text| read("TORNADO_NATIVE_TRACE", text).0.trace, std::process::id());
+        assert_eq!(trace("OFF"), None);
+        assert_eq!(trace("1"), Some(format!("tornado-trace-{id}.json").into()));
+        assert_eq!(trace("runs/%p.json"), Some(format!("runs/{id}.json").into()));
     }
 
     #[test]

@@ -78,6 +78,8 @@ tables! {
     zeGetEventProcAddrTable: _ze_event_dditable_t {
         pfnCreate: event::zeEventCreate,
         pfnDestroy: event::zeEventDestroy,
+        pfnHostReset: event::zeEventHostReset,
+        pfnQueryKernelTimestamp: event::zeEventQueryKernelTimestamp,
     }
     zeGetFenceProcAddrTable: _ze_fence_dditable_t {
         pfnCreate: queue::zeFenceCreate,

@@ -118,3 +118,22 @@ pub extern "C" fn zeEventDestroy(event: Handle<Event>) -> ze_result_t {
         Ok(())
     })
 }
+
+pub extern "C" fn zeEventHostReset(event: Handle<Event>) -> ze_result_t {
+    entry("zeEventHostReset", || event.get().map(|event| event.slot.signal.set(false)))
+}
+
+pub extern "C" fn zeEventQueryKernelTimestamp(
+    event: Handle<Event>,
+    out: Option<&mut ze_kernel_timestamp_result_t>,
+) -> ze_result_t {
+    entry("zeEventQueryKernelTimestamp", || {
+        let event = event.get()?;
+        let keeps_timestamps = event.pool_flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP != 0;
+        require(keeps_timestamps, ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT)?;
+        event.slot.signal.wait(0)?;
+        let span = *event.slot.span.lock();
+        *required(out)? = ze_kernel_timestamp_result_t { global: span, context: span };
+        Ok(())
+    })
+}

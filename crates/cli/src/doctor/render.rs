@@ -3,6 +3,7 @@
 use std::io::{Result, Write};
 
 use anstyle::{AnsiColor, Style};
+use support::binary_size;
 
 use super::report::{Backend, Device, Interface, Limits, Outcome, Problem, Report, Severity};
 
@@ -65,19 +66,13 @@ fn device(out: &mut dyn Write, device: &Device) -> Result<()> {
 
 fn memory(limits: &Limits) -> String {
     let [all, buffer, local] =
-        [limits.memory_bytes, limits.largest_buffer_bytes, limits.local_memory_bytes].map(size);
+        [limits.memory_bytes, limits.largest_buffer_bytes, limits.local_memory_bytes]
+            .map(binary_size);
     format!("{all}, largest buffer {buffer}, local {local}")
 }
 
 fn compute(limits: &Limits) -> String {
     format!("{} units, groups of up to {}", limits.compute_units, limits.largest_group)
-}
-
-fn size(bytes: u64) -> String {
-    let step = (bytes.max(1).ilog2() / 10).min(4);
-    let number = format!("{:.1}", bytes as f64 / 1024_f64.powi(step as i32));
-    let unit = ["B", "KiB", "MiB", "GiB", "TiB"][step as usize];
-    format!("{} {unit}", number.trim_end_matches(".0"))
 }
 
 fn problem(out: &mut dyn Write, problem: &Problem) -> Result<()> {

@@ -4,7 +4,6 @@ mod gpus;
 mod render;
 mod report;
 mod signals;
-mod tally;
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -57,7 +56,7 @@ pub fn run(options: Options, out: &mut dyn Write) -> Result<ExitCode> {
 fn show_power(options: &Options, out: &mut dyn Write) -> Result<()> {
     let mut gpus = gpus::find()?;
     gpus.iter_mut().for_each(Gpu::sample);
-    if gpus.iter().any(|gpu| gpu.watts().is_none()) {
+    if gpus.iter().any(|gpu| gpu.board.watts().is_none()) {
         thread::sleep(GLANCE);
         gpus.iter_mut().for_each(Gpu::sample);
     }

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use observe::energy::{Method, Note};
+
 use super::report::{Entry, Report, Run};
-use super::tally::{Method, Note};
 
 pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     if let Some(run) = &report.run {

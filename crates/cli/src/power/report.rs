@@ -1,10 +1,10 @@
 //! What `power` measured. This is also the JSON format, which docs/power.md describes: fields and
 //! values may be added, and anything else needs a new [`FORMAT`].
 
+use observe::energy::{Method, Note};
 use serde::Serialize;
 
 use super::gpus::Gpu;
-use super::tally::{Method, Note};
 
 const FORMAT: u32 = 1;
 
@@ -42,7 +42,7 @@ pub struct Entry {
 
 impl Report {
     pub fn of_moment(gpus: &[Gpu]) -> Self {
-        let entry = |gpu: &Gpu| match gpu.watts() {
+        let entry = |gpu: &Gpu| match gpu.board.watts() {
             Some(watts) => Entry { watts: rounded(watts), ..Entry::blank(gpu) },
             None => Entry::unread(gpu),
         };
@@ -50,7 +50,7 @@ impl Report {
     }
 
     pub fn of_run(gpus: &[Gpu], run: Run) -> Self {
-        let entry = |gpu: &Gpu| match gpu.usage(run.seconds) {
+        let entry = |gpu: &Gpu| match gpu.board.usage(run.seconds) {
             Some(usage) => Entry {
                 joules: rounded(usage.joules),
                 mean_watts: rounded(usage.mean_watts),
@@ -77,9 +77,7 @@ impl Entry {
     }
 
     fn unread(gpu: &Gpu) -> Self {
-        let still = || "its energy counter did not advance in this time".into();
-        let error = gpu.error.as_ref().map_or_else(still, ToString::to_string);
-        Self { error: Some(error), ..Self::blank(gpu) }
+        Self { error: Some(gpu.board.why_unread()), ..Self::blank(gpu) }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use cudarc::driver::sys::CUstreamCaptureMode;
+use observe::Work;
 use parking_lot::Mutex;
 use support::submitter::Backlogged;
 use support::{Error, Result};
@@ -41,10 +42,16 @@ impl Stream {
         self.capture.read().is_some()
     }
 
-    /// Waits for earlier work first: Java waits for its events during the capture, when the
+    /// Java waits for earlier events during a capture, and the trace asks for their times, when the
     /// driver would no longer allow it.
-    pub fn begin_capture(self: &Arc<Self>) -> Result<()> {
+    fn finish_before_capture(&self) -> Result<()> {
         self.finish()?;
+        self.timeline.iter().for_each(|it| it.track.collect());
+        Ok(())
+    }
+
+    pub fn begin_capture(self: &Arc<Self>) -> Result<()> {
+        self.finish_before_capture()?;
         let mut capture = self.capture.write();
         // SAFETY: `self` keeps the stream alive.
         let begin = || unsafe { call!(cuStreamBeginCapture_v2(self.raw.get(), MODE as u32)) };
@@ -60,7 +67,7 @@ impl Stream {
 
     /// Waits for a captured event, which draws this stream into the capture.
     pub(super) fn join(self: &Arc<Self>, capture: &Arc<Capture>, event: &Event) -> Result<()> {
-        self.finish()?;
+        self.finish_before_capture()?;
         let mut own = self.capture.write();
         self.wait_for_event(event)?;
         if own.is_none() {
@@ -106,11 +113,13 @@ impl Stream {
             }
             self.drain_backlog();
             self.failure.check()?;
-            // SAFETY: `self` keeps the stream alive, and `attempt` made its context current.
-            unsafe { graph.launch(self.raw.get())? };
-            self.progress.count();
-            self.progress.add_kernel(&graph.kernel_names);
-            Ok(())
+            self.observe(Work::Graph { name: &graph.kernel_names }, self.is_capturing(), || {
+                // SAFETY: `self` keeps the stream alive, and `attempt` made its context current.
+                unsafe { graph.launch(self.raw.get())? };
+                self.progress.count();
+                self.progress.add_kernel(&graph.kernel_names);
+                Ok(())
+            })
         });
         if let (Err(error), Ok(graph)) = (&launched, &graph) {
             for allocation in graph.resources.allocations.values() {

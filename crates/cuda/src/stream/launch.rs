@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cudarc::driver::sys::{CUdevice_attribute, CUfunction_attribute};
+use observe::Work;
 use support::{Error, Result};
 
 use super::command::{Command, Outputs};
@@ -34,6 +35,13 @@ impl Shape {
         }
     }
 
+    #[inline]
+    fn work(self, name: &str) -> Work<&str> {
+        let local = self.block.map(u64::from);
+        let global = std::array::from_fn(|axis| u64::from(self.grid[axis]) * local[axis]);
+        Work::Kernel { name, global, local: Some(local) }
+    }
+
     fn is_empty(&self) -> bool {
         self.grid.contains(&0) || self.block.contains(&0)
     }
@@ -55,11 +63,13 @@ impl Stream {
             let (kernel, shape) = (kernel.as_ref().map_err(Clone::clone)?, shape?);
             let mut launch = Launch { kernel, shape, arguments: arguments?, pointees: &pointees };
             if shape.is_empty() {
-                return self.operate(Marks::new(timed), |_| Ok(()));
+                return self.mark(Marks::new(timed));
             }
             launch.check(self)?;
             launch.resolve_context_blocks(self.is_capturing())?;
-            self.operate(Marks::new(timed), |operation| launch.queue(operation))
+            self.operate(shape.work(&kernel.function.name), Marks::new(timed), |operation| {
+                launch.queue(operation)
+            })
         });
         launched.inspect_err(|error| {
             for (taint, size) in outputs(kernel.as_ref().ok(), &pointees) {

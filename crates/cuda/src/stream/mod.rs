@@ -9,6 +9,7 @@ mod launch;
 mod progress;
 mod staged;
 mod ticket;
+mod timeline;
 mod transfer;
 
 use std::ffi::CStr;
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use cudarc::driver::sys::{CUstream_flags, CUstream_st};
+use observe::Work;
 use parking_lot::{Mutex, RwLock};
 use support::failure::{Culprit, Sticky};
 use support::submitter::{Backlog, Backlogged};
@@ -27,6 +29,8 @@ use self::command::Command;
 pub use self::launch::Shape;
 use self::progress::Progress;
 pub use self::ticket::{Span, Ticket};
+pub(crate) use self::timeline::Clock;
+use self::timeline::Timeline;
 pub use self::transfer::{Completion, Transfer};
 use crate::api::{Raw, call, log_failed_release};
 use crate::event::Event;
@@ -48,6 +52,7 @@ pub struct Stream {
     is_awaited: AtomicBool,
     /// It has copied another context's memory.
     reaches_other_contexts: AtomicBool,
+    timeline: Option<Timeline>,
 }
 
 /// One of Java's operations while it is being queued.
@@ -91,6 +96,7 @@ impl Stream {
             capture: RwLock::default(),
             is_awaited: AtomicBool::new(false),
             reaches_other_contexts: AtomicBool::new(false),
+            timeline: Timeline::of_new_stream(context),
         });
         let mut streams = STREAMS.lock();
         streams.retain(|known| known.strong_count() > 0);
@@ -101,11 +107,12 @@ impl Stream {
     /// Names the stream for a profiler.
     pub fn set_name(&self, name: &CStr) {
         nvtx::name_stream(self.raw.get(), name);
+        self.timeline.iter().for_each(|it| it.track.label(&name.to_string_lossy()));
     }
 
     /// An operation that does nothing, for the sake of its events.
     pub fn marker(self: &Arc<Self>, timed: bool) -> Result<Span> {
-        self.attempt(|| self.operate(Marks::new(timed), |_| Ok(())))
+        self.attempt(|| self.mark(Marks::new(timed)))
     }
 
     /// Waits for all work so far, and fails if any of it failed.
@@ -128,8 +135,22 @@ impl Stream {
         })
     }
 
-    /// Queues what `body` queues, between the events that `marks` asks for.
+    /// Queues only the events that `marks` asks for.
+    fn mark(self: &Arc<Self>, marks: Marks) -> Result<Span> {
+        self.between(marks, |_| Ok(()))
+    }
+
+    /// Queues `work` by running `body`, between the events that `marks` asks for.
     fn operate(
+        self: &Arc<Self>,
+        work: Work<&str>,
+        marks: Marks,
+        body: impl FnOnce(&Operation<'_>) -> Result<()>,
+    ) -> Result<Span> {
+        self.between(marks, |it| self.observe(work, it.capture.is_some(), || body(it)))
+    }
+
+    fn between(
         self: &Arc<Self>,
         marks: Marks,
         body: impl FnOnce(&Operation<'_>) -> Result<()>,
@@ -196,7 +217,11 @@ impl Operation<'_> {
     unsafe fn issue_soon(&self, command: Command) -> Result<()> {
         let submitter = &self.stream.context.submitter;
         // A profiler must see each call on the thread whose range it belongs to.
-        if self.gets_event || nvtx::is_attached() || !submitter.is_ready() {
+        if self.gets_event
+            || self.stream.timeline.is_some()
+            || nvtx::is_attached()
+            || !submitter.is_ready()
+        {
             // SAFETY: passed on to the caller.
             return unsafe { self.issue(&command) };
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use observe::{Direction, Work};
 use support::host::HostBytes;
 use support::settings::{self, Staging};
 use support::{Error, Result, non_negative, staging};
@@ -59,7 +60,9 @@ impl Stream {
                 Some(contents) => self.upload_block(target, contents, transfer.timed),
                 None => {
                     target.allocation.bring_up_to_date()?;
-                    self.operate(transfer.marks(), |operation| operation.upload(target, source))
+                    self.operate(work(Direction::Upload, target), transfer.marks(), |it| {
+                        it.upload(target, source)
+                    })
                 }
             }
         });
@@ -79,7 +82,9 @@ impl Stream {
             source.allocation.taint.check(&source.bytes)?;
             source.allocation.bring_up_to_date()?;
             let completion = transfer.completion;
-            self.operate(transfer.marks(), |it| it.download(source, target, completion))
+            self.operate(work(Direction::Download, source), transfer.marks(), |it| {
+                it.download(source, target, completion)
+            })
         })
     }
 
@@ -108,7 +113,7 @@ impl Stream {
             let span = match region.as_ref().map_err(Clone::clone)? {
                 Some(region) if region.bytes.len() == host.size() => copy(region, &host)?,
                 Some(_) => return Err(Error::internal("a transfer's two sides differ in size")),
-                None => self.operate(transfer.marks(), |_| Ok(()))?,
+                None => self.mark(transfer.marks())?,
             };
             if transfer.completion == Completion::OnReturn {
                 self.finish()?;
@@ -151,7 +156,7 @@ impl Stream {
             return Ok(Span { before: ticket.clone(), after: ticket });
         }
         let upload = |operation: &Operation<'_>| operation.upload_snapshot(target, contents.into());
-        let span = self.operate(Marks::new(timed), upload)?;
+        let span = self.operate(work(Direction::Upload, target), Marks::new(timed), upload)?;
         if let Some(block) = block {
             block.uploaded(contents, span.after.clone());
         }
@@ -185,6 +190,10 @@ impl Transfer {
             marks => marks,
         }
     }
+}
+
+fn work(direction: Direction, region: &Region) -> Work<&'static str> {
+    Work::Transfer { direction, bytes: region.bytes.len() }
 }
 
 pub(super) fn may_stage() -> bool {

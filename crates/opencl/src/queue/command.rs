@@ -3,6 +3,7 @@
 use std::ptr;
 use std::sync::{Arc, Weak};
 
+use observe::{Nanos, Work};
 use opencl3::event::{CL_COMMAND_BARRIER, CL_COMMAND_MARKER};
 use opencl3::types::{cl_command_queue, cl_event};
 use support::Result;
@@ -46,7 +47,9 @@ pub(crate) struct Command<'a> {
     waits: Vec<Arc<DriverEvent>>,
     /// The place of the last step.
     place: Option<u64>,
+    /// The events of its steps, if it is literal or its queue has a track.
     span: Option<Span>,
+    began: Nanos,
 }
 
 impl Queue {
@@ -61,7 +64,16 @@ impl Queue {
             }
         }
         let literal = !self.fast || order.timed || !waits.is_empty();
-        Ok(Command { queue: self, timed: order.timed, literal, waits, place: None, span: None })
+        let began = if self.track.is_some() { observe::now() } else { 0 };
+        Ok(Command {
+            queue: self,
+            timed: order.timed,
+            literal,
+            waits,
+            place: None,
+            span: None,
+            began,
+        })
     }
 
     /// An event for the wait list or, if that is empty, for everything enqueued so far.
@@ -121,7 +133,7 @@ impl Command<'_> {
     /// An upload's source must be the snapshot in `borrows`.
     pub unsafe fn defer(&mut self, borrows: Borrows, step: Step) -> Result<()> {
         let (queue, submitter) = (self.queue, &self.queue.member().submitter);
-        if !self.literal && submitter.is_ready() {
+        if !self.literal && queue.track.is_none() && submitter.is_ready() {
             let mut state = queue.state.lock();
             if !state.lanes.is_profiling() {
                 // SAFETY: the queue keeps the lane, and from `count` on the snapshot.
@@ -176,13 +188,25 @@ impl Command<'_> {
         self.queue.promise_or_wait(self.place())
     }
 
+    /// Says what the steps so far have done, if there were any.
+    #[inline]
+    pub fn report(&self, work: Work<&str>) {
+        if self.place.is_some() {
+            work.count();
+        }
+        if let (Some(track), Some(span)) = (&self.queue.track, self.span.clone()) {
+            track.add(work, self.began, move || span.times());
+        }
+    }
+
     pub fn into_event(mut self, command_type: u32) -> Result<Event> {
         if self.literal && self.span.is_none() {
             // Nothing was enqueued, but the wait list and the times must still mean something.
             let context = &self.queue.context;
             self.enqueue(Borrows::Nothing, |to| to.synchronise(context, false))?;
         }
-        Ok(Event { queue: self.queue.clone(), place: self.place(), command_type, span: self.span })
+        let (place, span) = (self.place(), self.span.filter(|_| self.literal));
+        Ok(Event { queue: self.queue.clone(), place, command_type, span })
     }
 
     /// Without a step of its own, the operation ends with whatever was enqueued before it.
@@ -242,11 +266,12 @@ impl Command<'_> {
             step(Target { queue, count: waits.len() as u32, waits: list(&waits), event })
                 .map_err(|error| context.with_memory_figures(error))
         };
-        if !with_event {
+        let spanned = self.literal || self.queue.track.is_some();
+        if !(with_event || spanned) {
             return step(ptr::null_mut()).map(|()| None);
         }
         let event = DriverEvent::from_call(context.api, step)?;
-        if self.literal {
+        if spanned {
             let first = self.span.take().map_or_else(|| event.clone(), |span| span.first);
             self.span = Some(Span { first, last: event.clone() });
         }

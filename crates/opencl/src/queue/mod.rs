@@ -12,7 +12,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES};
+use observe::Track;
+use opencl3::command_queue::{
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES,
+};
 use parking_lot::Mutex;
 use support::failure::{Sticky, repeated};
 use support::submitter::{Backlog, Backlogged};
@@ -47,6 +50,8 @@ pub struct Queue {
     properties: u64,
     /// Whether commands may take shortcuts, all of which rely on their running in order.
     fast: bool,
+    /// Present while a trace or a summary is being made. Every command is then timed.
+    track: Option<Arc<Track>>,
     member: usize,
     context: Arc<Context>,
 }
@@ -71,8 +76,13 @@ impl Queue {
         let member = context.position(device)?;
         let in_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
         let fast = settings::get().fast_path && in_order;
+        let track = device.observed().map(|device| Track::new(device, "queue"));
+        let lanes = match track {
+            Some(_) => Lanes::new(context, device, properties | CL_QUEUE_PROFILING_ENABLE, false)?,
+            None => Lanes::new(context, device, properties, fast)?,
+        };
         let state = State {
-            lanes: Lanes::new(context, device, properties, fast)?,
+            lanes,
             submitted: 0,
             flushed: 0,
             uses_caller_memory: 0,
@@ -91,6 +101,7 @@ impl Queue {
             has_launched: AtomicBool::new(false),
             properties,
             fast,
+            track,
             member,
             context: context.clone(),
         })
@@ -162,6 +173,7 @@ impl Queue {
         if let Err(error) = self.drain() {
             log::warn!("while releasing a queue: {error}");
         }
+        self.track.iter().for_each(|track| track.collect());
     }
 
     pub(crate) fn flush_driver(&self) -> Result<()> {

@@ -84,7 +84,7 @@ public abstract class ContractCheck {
         Set<String> exports = new TreeSet<>();
         for (ElfSymbol symbol : elf().getDynamicSymbolTableSection().symbols) {
             boolean defined = symbol.st_shndx != 0;
-            if (defined && symbol.getName() != null && symbol.getName().startsWith("Java_")) {
+            if (defined && symbol.getName() != null && symbol.getName().startsWith("Java_uk_")) {
                 exports.add(symbol.getName());
             }
         }

@@ -1,0 +1,126 @@
+//! A list's commands in the trace and the summary. Each signals an event that keeps timestamps.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use level_zero_sys::*;
+use observe::{Nanos, Track, Work};
+use support::{Error, Result};
+
+use crate::descriptor::{EventOptions, PoolOptions};
+use crate::timestamps::unwrapped;
+use crate::{Context, Device, Event, EventPool, Order, Recorder, text};
+
+const EVENTS_PER_POOL: u32 = 32;
+
+impl Device {
+    pub(crate) fn observed(self) -> Option<Arc<observe::Device>> {
+        let name = || self.properties().map(|it| text(&it.name)).unwrap_or_default();
+        let meters = || self.meters().map_err(|it| it.explained("it needs ZES_ENABLE_SYSMAN=1"));
+        observe::Device::observed(self.0 as usize, name, meters)
+    }
+}
+
+/// Times the commands of one list.
+pub(crate) struct Stopwatch {
+    context: Arc<Context>,
+    device: Device,
+    nanos_per_tick: u64,
+    bits: u32,
+    stamps: Vec<Stamp>,
+    /// Events of ours that no command signals.
+    spare: Vec<Arc<Event>>,
+}
+
+struct Stamp {
+    work: Work<String>,
+    event: Result<Arc<Event>>,
+    /// A command signals only one event, so the caller's must serve if there is one.
+    is_callers: bool,
+}
+
+impl Stopwatch {
+    /// None while nothing is observed.
+    pub fn new(context: &Arc<Context>, device: Device) -> Option<Self> {
+        device.observed()?;
+        let properties = device.properties().ok()?;
+        Some(Self {
+            context: context.clone(),
+            device,
+            nanos_per_tick: properties.timerResolution,
+            bits: properties.kernelTimestampValidBits,
+            stamps: Vec::new(),
+            spare: Vec::new(),
+        })
+    }
+
+    /// Has the command that is about to be appended with `order` timed.
+    #[cold]
+    fn stamp(&mut self, work: Work<&str>, order: &mut Order) {
+        let is_callers = order.signal.is_some();
+        let event = match &order.signal {
+            Some(event) if event.keeps_timestamps() => Ok(event.clone()),
+            Some(_) => Err(Error::unavailable("it signals an event that keeps no timestamps")),
+            None => self.spare_event().inspect(|event| order.signal = Some(event.clone())),
+        };
+        self.stamps.push(Stamp { work: work.into_owned(), event, is_callers });
+    }
+
+    fn spare_event(&mut self) -> Result<Arc<Event>> {
+        if self.spare.is_empty() {
+            let flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
+            let options = PoolOptions { flags, count: EVENTS_PER_POOL };
+            let pool = Arc::new(EventPool::new(self.context.clone(), Some(self.device), options)?);
+            for index in 0..EVENTS_PER_POOL {
+                let options = EventOptions { index, signal: ZE_EVENT_SCOPE_FLAG_HOST, wait: 0 };
+                self.spare.push(Arc::new(Event::new(pool.clone(), &options)?));
+            }
+        }
+        self.spare.pop().ok_or_else(|| Error::internal("a new pool has no event"))
+    }
+
+    /// Adds an execution that began no sooner than `issued`, and has finished.
+    pub fn report(&self, track: &Track, issued: Nanos) {
+        for stamp in &self.stamps {
+            let times = self.read(stamp).map(Some);
+            track.add(stamp.work.clone(), issued, move || times.clone());
+        }
+    }
+
+    fn read(&self, Stamp { event, is_callers, .. }: &Stamp) -> Result<Range<Nanos>> {
+        let event = event.as_ref().map_err(Clone::clone)?.raw.get();
+        let mut ticks = ze_kernel_timestamp_result_t::default();
+        // SAFETY: the stamp keeps the event, and the output is valid.
+        let queried = unsafe { ze!(zeEventQueryKernelTimestamp(event, &mut ticks)) };
+        if !is_callers {
+            // SAFETY: only this list's command signals the event, and that has finished.
+            unsafe { ze!(zeEventHostReset(event)) }?;
+        }
+        queried?;
+        let ticks = unwrapped(ticks.global.kernelStart, ticks.global.kernelEnd, self.bits);
+        let nanos = |ticks: u64| ticks.wrapping_mul(self.nanos_per_tick) as Nanos;
+        Ok(nanos(ticks.kernelStart)..nanos(ticks.kernelEnd))
+    }
+
+    /// Forgets the commands, which the driver must have forgotten too.
+    pub fn clear(&mut self) {
+        let own = self.stamps.drain(..).filter(|stamp| !stamp.is_callers);
+        self.spare.extend(own.filter_map(|stamp| stamp.event.ok()));
+    }
+}
+
+impl Recorder<'_> {
+    /// Runs `append`, which appends `work` with the order that it is given.
+    #[inline]
+    pub(crate) fn observe(
+        &mut self,
+        work: Work<&str>,
+        mut order: Order,
+        append: impl FnOnce(&mut Self, Order) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(stopwatch) = &mut self.entries.stopwatch {
+            stopwatch.stamp(work, &mut order);
+        }
+        append(self, order).inspect(|()| work.count())
+    }
+}

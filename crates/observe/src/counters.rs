@@ -1,0 +1,128 @@
+//! A library's live counters. They are always on, at one atomic addition each.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use strum::{EnumCount, EnumIter, FromRepr, IntoStaticStr};
+
+/// What a library counts. A number keeps its meaning in every later release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, EnumIter, FromRepr, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+#[repr(u32)]
+pub enum Counter {
+    /// Live contexts.
+    Contexts = 0,
+    /// Live queues or streams.
+    Queues = 1,
+    /// Live command lists of Level Zero.
+    CommandLists = 2,
+    /// Live programs or modules.
+    Programs = 3,
+    /// Live kernels. PTX has none apart from its modules.
+    Kernels = 4,
+    /// Live events.
+    Events = 5,
+    /// Live event pools of Level Zero.
+    EventPools = 6,
+    /// Live fences of Level Zero.
+    Fences = 7,
+    /// Live build logs of Level Zero.
+    BuildLogs = 8,
+    /// Live CUDA graphs, executable or not.
+    Graphs = 9,
+    /// Live buffers in device or shared memory.
+    DeviceBuffers = 10,
+    /// The bytes of those buffers.
+    DeviceBytes = 11,
+    /// Live blocks of host memory that the library has allocated or pinned for Java.
+    HostBuffers = 12,
+    /// The bytes of those blocks.
+    HostBytes = 13,
+    /// The pinned bytes that the library keeps for its own staging.
+    StagingBytes = 14,
+    /// The most bytes that device buffers have had at once.
+    PeakDeviceBytes = 15,
+    /// Launches so far. A CUDA graph counts as one.
+    Launches = 16,
+    /// Bytes copied to a device so far, outside CUDA graphs.
+    UploadedBytes = 17,
+    /// Bytes copied from a device so far, outside CUDA graphs.
+    DownloadedBytes = 18,
+}
+
+static VALUES: [AtomicU64; Counter::COUNT] = [const { AtomicU64::new(0) }; Counter::COUNT];
+
+impl Counter {
+    pub fn get(self) -> u64 {
+        VALUES[self as usize].load(Relaxed)
+    }
+
+    /// For the C interface and Java, which may know of counters that this release lacks.
+    pub fn get_by_number(number: u32) -> i64 {
+        Self::from_repr(number).map_or(-1, |counter| counter.get() as i64)
+    }
+
+    pub(crate) fn counts_objects(self) -> bool {
+        self as u32 <= Self::DeviceBuffers as u32 || self == Self::HostBuffers
+    }
+
+    /// Gives the new value.
+    #[inline]
+    pub fn increase(self, amount: usize) -> u64 {
+        VALUES[self as usize].fetch_add(amount as u64, Relaxed) + amount as u64
+    }
+
+    #[inline]
+    pub fn decrease(self, amount: usize) {
+        VALUES[self as usize].fetch_sub(amount as u64, Relaxed);
+    }
+}
+
+/// Counts something for as long as its owner keeps this.
+#[derive(Debug)]
+pub struct Held {
+    objects: Option<Counter>,
+    bytes: Option<(Counter, usize)>,
+}
+
+impl Held {
+    pub fn context() -> Self {
+        Self::new(Some(Counter::Contexts), None)
+    }
+
+    pub fn device_buffer(size: usize) -> Self {
+        Self::new(Some(Counter::DeviceBuffers), Some((Counter::DeviceBytes, size)))
+    }
+
+    pub fn host_buffer(size: usize) -> Self {
+        Self::new(Some(Counter::HostBuffers), Some((Counter::HostBytes, size)))
+    }
+
+    pub fn staging(size: usize) -> Self {
+        Self::new(None, Some((Counter::StagingBytes, size)))
+    }
+
+    fn new(objects: Option<Counter>, bytes: Option<(Counter, usize)>) -> Self {
+        if let Some(counter) = objects {
+            counter.increase(1);
+        }
+        if let Some((counter, size)) = bytes {
+            let total = counter.increase(size);
+            if counter == Counter::DeviceBytes {
+                VALUES[Counter::PeakDeviceBytes as usize].fetch_max(total, Relaxed);
+            }
+        }
+        Self { objects, bytes }
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        if let Some(counter) = self.objects {
+            counter.decrease(1);
+        }
+        if let Some((counter, size)) = self.bytes {
+            counter.decrease(size);
+        }
+    }
+}

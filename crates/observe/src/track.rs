@@ -1,0 +1,175 @@
+//! One queue's commands, from when they are issued until their times are known.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use support::Result;
+
+use crate::trace::{self, Row};
+use crate::{Device, Nanos, Work, now, summary};
+
+/// Bounds the memory, and the driver's events, that a device which falls behind can tie up.
+const MOST_PENDING: usize = 16_384;
+/// Commands that overlap need a row each, since Perfetto only nests those of one row.
+const MOST_ROWS: usize = 32;
+
+/// Gives a command's start and end on its device's clock, or none yet. It must not wait.
+type Timer = Box<dyn Fn() -> Result<Option<Range<Nanos>>> + Send>;
+
+struct Pending {
+    work: Work<String>,
+    issued: Nanos,
+    timer: Timer,
+}
+
+pub struct Track {
+    device: Arc<Device>,
+    pending: Mutex<VecDeque<Pending>>,
+    rows: Mutex<Rows>,
+}
+
+struct Rows {
+    name: String,
+    /// Each with the end of its last command.
+    rows: Vec<(Row, Nanos)>,
+}
+
+static TRACKS: Mutex<Vec<Weak<Track>>> = Mutex::new(Vec::new());
+
+impl Track {
+    /// `kind` is what the driver calls such a queue.
+    pub fn new(device: Arc<Device>, kind: &str) -> Arc<Self> {
+        static SO_FAR: AtomicU32 = AtomicU32::new(0);
+        let name = format!("{kind} {}", SO_FAR.fetch_add(1, Relaxed) + 1);
+        let rows = Mutex::new(Rows { name, rows: Vec::new() });
+        let track = Arc::new(Self { device, pending: Mutex::default(), rows });
+        let mut tracks = TRACKS.lock();
+        tracks.retain(|known| known.strong_count() > 0);
+        tracks.push(Arc::downgrade(&track));
+        track
+    }
+
+    /// Adds the caller's own name for the queue, which shows if it has had no command yet.
+    pub fn label(&self, label: &str) {
+        let name = &mut self.rows.lock().name;
+        *name = format!("{}: {label}", name.split(':').next().unwrap_or_default());
+    }
+
+    /// Adds a command that was not with the driver before `issued`.
+    pub fn add(
+        &self,
+        work: Work<impl Into<String>>,
+        issued: Nanos,
+        timer: impl Fn() -> Result<Option<Range<Nanos>>> + Send + 'static,
+    ) {
+        let work = work.into_owned();
+        let mut pending = self.pending.lock();
+        if pending.len() < MOST_PENDING {
+            pending.push_back(Pending { work, issued, timer: Box::new(timer) });
+        } else {
+            untimed(&work, "its device was too far behind");
+        }
+        drop(pending);
+        self.collect();
+    }
+
+    /// Records the commands that have ended, up to the first that has not.
+    pub fn collect(&self) {
+        while let Some(first) = self.next() {
+            if !self.record(&first) {
+                return self.pending.lock().push_front(first);
+            }
+        }
+    }
+
+    /// Records every command, without a time if it has not ended.
+    fn end(&self) {
+        while let Some(first) = self.next() {
+            if !self.record(&first) {
+                untimed(&first.work, "it had not ended");
+            }
+        }
+    }
+
+    /// Takes a command out, so that the driver is asked about it under no lock of ours.
+    fn next(&self) -> Option<Pending> {
+        self.pending.lock().pop_front()
+    }
+
+    /// False if the command has not ended.
+    fn record(&self, Pending { work, issued, timer }: &Pending) -> bool {
+        match timer() {
+            Ok(None) => return false,
+            Ok(Some(times)) if times.start <= times.end => {
+                summary::add(work, Some(times.end.abs_diff(times.start)));
+                if trace::is_on() {
+                    let span = self.device.offset.lock().place(times, *issued..now());
+                    let row = self.rows.lock().free_for(&span, self.device.group);
+                    trace::command(row, work, span);
+                }
+            }
+            Ok(Some(_)) => untimed(work, "the driver has it end before it starts"),
+            Err(error) => untimed(work, &error.to_string()),
+        }
+        true
+    }
+}
+
+impl Drop for Track {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+impl Rows {
+    fn free_for(&mut self, span: &Range<Nanos>, group: u32) -> Row {
+        let free = self.rows.iter().position(|(_, end)| *end <= span.start);
+        let index = free.unwrap_or(self.rows.len().min(MOST_ROWS - 1));
+        if index == self.rows.len() {
+            let name = if index == 0 { &self.name } else { &format!("{}, overlap", self.name) };
+            self.rows.push((trace::new_row(group, name), span.end));
+        }
+        self.rows[index].1 = span.end;
+        self.rows[index].0
+    }
+}
+
+fn untimed(work: &Work<String>, reason: &str) {
+    log::info!("no time for {:?}: {reason}", work.name());
+    summary::add(work, None);
+}
+
+pub(crate) fn end_all() {
+    let tracks: Vec<_> = TRACKS.lock().iter().filter_map(Weak::upgrade).collect();
+    tracks.iter().for_each(|track| track.end());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_commands_that_overlap_get_another_row() {
+        let mut rows = Rows { name: "queue".into(), rows: Vec::new() };
+        let [a, b, c, d] = [0..10, 10..20, 15..30, 20..25].map(|span| rows.free_for(&span, 1000));
+        assert!(a == b && a == d && a != c);
+    }
+
+    #[test]
+    fn a_device_that_never_finishes_ties_up_a_bounded_number_of_timers() {
+        let device = Arc::new(Device { group: 1000, offset: Mutex::default() });
+        let (track, event) = (Track::new(device, "queue"), Arc::new(()));
+        for _ in 0..MOST_PENDING + 100 {
+            let event = event.clone();
+            track.add(Work::Graph { name: "g" }, 0, move || {
+                Ok(None).inspect(|_| drop(event.clone()))
+            });
+        }
+        assert_eq!(Arc::strong_count(&event), MOST_PENDING + 1);
+        drop(track);
+        assert_eq!(Arc::strong_count(&event), 1);
+    }
+}
