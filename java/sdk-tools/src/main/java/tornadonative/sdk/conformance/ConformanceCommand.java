@@ -22,6 +22,7 @@ import tornadonative.sdk.Side;
 import tornadonative.sdk.ToolException;
 import tornadonative.sdk.conformance.Suite.Group;
 import tornadonative.sdk.conformance.SuiteRunner.Assignment;
+import tornadonative.sdk.conformance.SuiteRunner.Sink;
 
 /** Runs an SDK's unit suite on both sides and compares the results. */
 @Command(name = "conformance", description = "Runs the SDK's unit suite on the original library and on ours.")
@@ -48,6 +49,10 @@ public final class ConformanceCommand implements Callable<Integer> {
     @Option(names = "--jobs", paramLabel = "N", description = "JVMs at once. Default: one a core, at most 8.")
     private int jobs = Math.min(Runtime.getRuntime().availableProcessors(), 8);
 
+    @Option(names = "--classes-per-jvm", paramLabel = "N", defaultValue = "1",
+            description = "Classes that share a JVM, to save starts. One that fails there runs alone. Default: 1.")
+    private int classesPerJvm;
+
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "For one test. Default: 120; 1800 with --slow.")
     private Integer timeout;
 
@@ -69,8 +74,9 @@ public final class ConformanceCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         out = command.commandLine().getOut();
         int limit = timeout != null ? timeout : slow ? 1800 : 120;
-        if (jobs < 1 || limit < 1 || reruns < 0) {
-            throw new ToolException("--jobs and --timeout must be positive, and --reruns not negative");
+        if (jobs < 1 || classesPerJvm < 1 || limit < 1 || reruns < 0) {
+            throw new ToolException(
+                    "--jobs, --classes-per-jvm and --timeout must be positive, and --reruns not negative");
         }
         if (reuse != null) {
             saved = ResultFile.read(reuse);
@@ -122,12 +128,22 @@ public final class ConformanceCommand implements Callable<Integer> {
                     party.firstRuns().add(new Result(test, Outcome.UNSUPPORTED, 0, ""));
                 }
             }
-            for (Group group : suite.groups()) {
-                queue.add(new Assignment(party.target(), group.entry(), party.firstRuns()::add),
-                        group.only(test -> !party.hasRun(test)).tests());
+            List<Group> left = suite.groups().stream().map(group -> group.only(test -> !party.hasRun(test)))
+                    .filter(group -> !group.tests().isEmpty()).toList();
+            for (Pack pack : Pack.deal(left, classesPerJvm, this::expectedSeconds)) {
+                queueFirstRun(queue, pack, party);
             }
         }
         return queue;
+    }
+
+    private void queueFirstRun(WorkQueue<Assignment> queue, Pack pack, Party party) {
+        Sink sink = pack.screen(party.firstRuns()::add, (group, failure) -> {
+            out.printf("  %s: %s %s in a shared JVM; its class runs again alone%n", party.target().name(),
+                    failure.outcome(), failure.test());
+            queueFirstRun(queue, new Pack(List.of(group)), party);
+        });
+        queue.add(new Assignment(party.target(), pack, sink), pack.tests());
     }
 
     private int compare(Suite suite, SuiteRunner runner, Party original, Party ours) throws InterruptedException {
@@ -135,7 +151,7 @@ public final class ConformanceCommand implements Callable<Integer> {
         for (Group group : suite.groups()) {
             queueReruns(queue, group, original, ours);
         }
-        if (queue.testsWaiting() > 0) {
+        if (queue.testsAdded() > 0) {
             out.println("Running again what passed on only one side");
             runner.run(queue);
         }
@@ -159,7 +175,7 @@ public final class ConformanceCommand implements Callable<Integer> {
         Group again = group.only(test -> disputed.contains(test)
                 || tests.indexOf(test) < lastLoss && ours.firstOutcome(test) != Outcome.TIMEOUT);
         for (Party party : List.of(original, ours)) {
-            Assignment assignment = new Assignment(party.target(), group.entry(), result -> {
+            Assignment assignment = new Assignment(party.target(), new Pack(List.of(again)), result -> {
                 if (disputed.contains(result.test())) {
                     party.reruns().add(result);
                 }

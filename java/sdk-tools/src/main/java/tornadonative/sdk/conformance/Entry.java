@@ -19,6 +19,10 @@ record Entry(String label, String className, List<String> onlyMethods, List<Stri
         return SLOW.matcher(className).find();
     }
 
+    boolean needsOwnJvm() {
+        return slow() || watchMemory || !onlyMethods.isEmpty();
+    }
+
     long residentLimitBytes() {
         if (!watchMemory) {
             return Long.MAX_VALUE;

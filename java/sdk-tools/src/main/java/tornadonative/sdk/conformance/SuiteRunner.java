@@ -20,7 +20,7 @@ record SuiteRunner(Launcher launcher, int jobs, Duration timeout, PrintWriter pr
     private static final int TESTS_PER_PROGRESS_LINE = 200;
 
     /** Where a batch runs, and who hears of its results. */
-    record Assignment(Target target, Entry entry, Sink sink) {
+    record Assignment(Target target, Pack pack, Sink sink) {
     }
 
     /** Takes results as they come, from any thread. */
@@ -29,11 +29,11 @@ record SuiteRunner(Launcher launcher, int jobs, Duration timeout, PrintWriter pr
     }
 
     void run(WorkQueue<Assignment> queue) throws InterruptedException {
-        int total = queue.testsWaiting();
         AtomicInteger done = new AtomicInteger();
         long start = System.nanoTime();
         Runnable countOne = () -> {
             int count = done.incrementAndGet();
+            int total = queue.testsAdded();
             if (count % TESTS_PER_PROGRESS_LINE == 0 || count == total) {
                 long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
                 progress.printf("  %d of %d after %d s%n", count, total, seconds);
@@ -49,15 +49,16 @@ record SuiteRunner(Launcher launcher, int jobs, Duration timeout, PrintWriter pr
 
     private void runBatch(WorkQueue<Assignment>.Batch batch, Runnable countOne)
             throws IOException, InterruptedException {
-        Entry entry = batch.key().entry();
-        List<String> flags = new ArrayList<>(Suite.FLAGS);
-        flags.addAll(entry.flags());
+        Pack pack = batch.key().pack();
         Optional<TestId> test = batch.next();
         while (test.isPresent()) {
-            try (Jvm jvm = launcher.start(batch.key().target(), entry.label(), flags,
+            Entry first = pack.groupOf(test.get()).entry();
+            List<String> flags = new ArrayList<>(Suite.FLAGS);
+            flags.addAll(first.flags());
+            try (Jvm jvm = launcher.start(batch.key().target(), first.label(), flags,
                     List.of(TestWorker.class.getName()))) {
                 while (test.isPresent() && !jvm.ended()) {
-                    Result result = runTest(jvm, entry, test.get());
+                    Result result = runTest(jvm, pack.groupOf(test.get()).entry(), test.get());
                     test = batch.next();
                     batch.key().sink().accept(test.isEmpty() ? includingExit(jvm, result) : result);
                     countOne.run();

@@ -25,6 +25,7 @@ final class WorkQueue<K> {
     private final ToDoubleFunction<TestId> expectedSeconds;
     private final DoubleSupplier clockSeconds;
     private final boolean maySplit;
+    private int testsAdded;
 
     /** Tests for one worker, which takes them one by one. */
     final class Batch {
@@ -76,11 +77,12 @@ final class WorkQueue<K> {
     synchronized void add(K key, List<TestId> tests) {
         if (!tests.isEmpty()) {
             waiting.add(new Batch(key, tests));
+            testsAdded += tests.size();
         }
     }
 
-    synchronized int testsWaiting() {
-        return waiting.stream().mapToInt(batch -> batch.left.size()).sum();
+    synchronized int testsAdded() {
+        return testsAdded;
     }
 
     /** The next batch, or nothing when all work is done. */

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -55,6 +56,25 @@ class ConformanceCommandTest {
     @Test
     void lossThatNeedsAnEarlierTestSurvivesTheRerun() {
         assertRun(1, "1 lost", "shares", "--reruns=1");
+    }
+
+    @Test
+    void classesShareAJvmOnlyOnRequestAndNeverTheirProperties() throws IOException {
+        assertRun(0, "PASS", "lead|needsCompany|needsClean", "--only=ours", "--classes-per-jvm=2");
+        assertEquals(Set.of(Outcome.PASS), Set.copyOf(outcomes("ours").values()));
+        assertFalse(printed.toString().contains("runs again"), printed::toString);
+
+        assertRun(0, "FAIL", "lead|needsCompany", "--only=ours");
+        assertEquals(Outcome.FAIL, outcomes("ours").get("needsCompany"));
+    }
+
+    @Test
+    void failureInASharedJvmIsToldAndCountsOnlyIfItRecursAlone() throws IOException {
+        assertRun(0, "ours: FAIL Cases$Follower#needsSolitude in a shared JVM", "lead|needsSolitude", "--only=ours",
+                "--classes-per-jvm=2");
+        assertEquals(Outcome.PASS, outcomes("ours").get("needsSolitude"));
+
+        assertRun(1, "LOST     Cases$Follower#pair", "lead|pair", "--classes-per-jvm=2", "--reruns=0");
     }
 
     @Test

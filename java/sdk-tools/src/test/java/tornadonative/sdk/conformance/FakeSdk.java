@@ -24,6 +24,8 @@ final class FakeSdk {
                 TestEntry(testName="uk.ac.manchester.tornado.unittests.Cases",
                           testParameters=["-Doutput=" + os.environ["TORNADOVM_HOME"] + "/output"]),
                 TestEntry("uk.ac.manchester.tornado.unittests.Absent"),
+                TestEntry("uk.ac.manchester.tornado.unittests.Cases$Leader"),
+                TestEntry("uk.ac.manchester.tornado.unittests.Cases$Follower"),
             ]
             """;
     private static final String PROVIDER = """
@@ -81,6 +83,19 @@ final class FakeSdk {
                 }
                 @Test @Ignore public static boolean ignored() { return false; }
                 @TornadoNotSupported public static boolean marked() { return false; }
+                public static class Leader {
+                    static boolean ran;
+                    @Test public static boolean leadA() { System.setProperty("left", "1"); return ran = true; }
+                    @Test public static boolean leadB() { return true; }
+                    @Test public static boolean leadC() { return true; }
+                }
+                public static class Follower {
+                    @Test public static boolean needsCompany() { return Leader.ran; }
+                    @Test public static boolean needsSolitude() { return !Leader.ran; }
+                    @Test public static boolean needsCleanProperties() { return System.getProperty("left") == null; }
+                    @Test public static boolean pairA() { return sharesA(); }
+                    @Test public static boolean pairB() { return sharesB(); }
+                }
                 static boolean halt() { Runtime.getRuntime().halt(134); return false; }
             }
             """;
