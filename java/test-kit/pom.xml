@@ -22,6 +22,11 @@
       <artifactId>junit-jupiter</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.2</version>
+    </dependency>
+    <dependency>
       <groupId>net.fornwall</groupId>
       <artifactId>jelf</artifactId>
       <version>0.9.0</version>

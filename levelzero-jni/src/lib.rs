@@ -25,8 +25,9 @@ mod handles;
 mod kernel;
 mod memory;
 mod module;
+mod never_released;
 mod power;
 mod queue;
 mod results;
 
-bridge::export_library!("levelzero", 3, Vec::new);
+bridge::export_library!("levelzero", 3, never_released::counts);

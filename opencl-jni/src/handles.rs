@@ -33,6 +33,10 @@ impl Buffers {
         })
     }
 
+    pub fn sizes(&self, matches: impl Fn(&Buffer) -> bool) -> Vec<usize> {
+        self.0.read().values().filter(|it| matches(it)).map(|it| it.size()).collect()
+    }
+
     /// A driver's handle has no generation, so any unknown one counts as a second release.
     pub fn remove(&self, id: i64) -> Result<()> {
         if id == 0 {

@@ -16,12 +16,13 @@ mod answer;
 mod c_interface;
 mod execution;
 mod handles;
+mod never_released;
 mod off_heap;
 mod transfer;
 
 use bridge::Throws;
 
-bridge::export_library!("opencl", 1, Vec::new);
+bridge::export_library!("opencl", 1, never_released::counts);
 
 /// For natives whose callers pass the declared exception on.
 const OCL_EXCEPTION: Throws =

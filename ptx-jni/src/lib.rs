@@ -10,6 +10,7 @@ mod event;
 mod graph;
 mod host_memory;
 mod module;
+mod never_released;
 mod power;
 mod selection;
 mod stream;
@@ -18,7 +19,7 @@ mod wrapper;
 
 use bridge::Throws;
 
-bridge::export_library!("ptx", 2, Vec::new);
+bridge::export_library!("ptx", 2, never_released::counts);
 
 const SUCCESS: i64 = 0;
 

@@ -40,6 +40,10 @@ impl<T> Wrapped<T> {
         self.table.get_if_live(self.handle(java, wrapper)?)
     }
 
+    pub fn count(&self, matches: impl Fn(&T) -> bool) -> usize {
+        self.table.count(matches)
+    }
+
     /// A second release is harmless.
     pub fn release(&self, java: &Java<'_>, wrapper: Wrapper<'_>) -> Result<i64> {
         self.table.remove(self.handle(java, wrapper)?).map(|_| crate::SUCCESS)

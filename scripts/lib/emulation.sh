@@ -19,6 +19,7 @@ prepare_run() {
   need_maven
   maven --quiet package -DskipTests -Dcargo.skip --projects java/opencl-tests,java/ptx-tests --also-make >&2
   fetch_jar org.junit.platform:junit-platform-console-standalone:1.13.4
+  fetch_jar com.google.code.gson:gson:2.13.2
   fetch_jar net.fornwall:jelf:0.9.0
 }
 
@@ -38,7 +39,7 @@ survey() {
 # junit BACKEND OPTION... runs tests of java/BACKEND-tests. The options are those of JUnit's console launcher.
 junit() (
   cd "$RUN" || exit
-  local class_path=("$JUNIT_CONSOLE" "$TOOLBOX/junit/jelf-0.9.0.jar" java/bindings/target/bindings.jar
+  local class_path=("$JUNIT_CONSOLE" "$TOOLBOX"/junit/{jelf-0.9.0,gson-2.13.2}.jar java/bindings/target/bindings.jar
     java/counters/target/counters.jar java/test-kit/target/test-kit.jar "java/$1-tests/target/test-classes")
   shift
   foreign_java @java/test-kit/jvm.options -XX:TieredStopAtLevel=1 -Djava.library.path=dist/lib -Dtests.root=. \

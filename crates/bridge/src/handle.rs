@@ -114,6 +114,10 @@ impl<T> Table<T> {
         Some(object)
     }
 
+    pub fn count(&self, matches: impl Fn(&T) -> bool) -> usize {
+        self.slots.read().values().filter(|object| matches(object)).count()
+    }
+
     /// Searches for the handle of a live object.
     pub fn find(&self, matches: impl Fn(&T) -> bool) -> Option<Handle<T>> {
         let slots = self.slots.read();

@@ -47,9 +47,9 @@ macro_rules! symbol {
 /// The arguments are the fields of [`observe::Library`].
 #[macro_export]
 macro_rules! export_library {
-    ($name:literal, $number:literal, $kept_by_tornado:expr) => {
+    ($name:literal, $number:literal, $never_released:expr) => {
         static LIBRARY: ::observe::Library =
-            ::observe::Library { name: $name, number: $number, kept_by_tornado: $kept_by_tornado };
+            ::observe::Library { name: $name, number: $number, never_released: $never_released };
 
         #[unsafe(no_mangle)]
         unsafe extern "system" fn JNI_OnLoad(

@@ -36,6 +36,10 @@ impl EventPool {
         }?;
         Ok(Self { raw: Mutex::new(raw), options, context })
     }
+
+    pub fn keeps_timestamps(&self) -> bool {
+        self.options.flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP != 0
+    }
 }
 
 pub struct Event {
@@ -63,8 +67,8 @@ impl Event {
         &self.pool.context
     }
 
-    pub(crate) fn keeps_timestamps(&self) -> bool {
-        self.pool.options.flags & ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP != 0
+    pub fn keeps_timestamps(&self) -> bool {
+        self.pool.keeps_timestamps()
     }
 }
 

@@ -36,7 +36,7 @@ pub use journal::Destination;
 pub use kernel::Kernel;
 pub use level_zero_sys as sys;
 pub use list::{CommandList, Recorder};
-pub use memory::{Placement, Region};
+pub use memory::{Placement, Region, timestamp_memory};
 pub use module::{Build, Module};
 pub use placeholder::placeholder_for;
 pub use power::PowerDomain;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use level_zero_sys::*;
-use observe::Held;
+use observe::{Counter, Held};
 use parking_lot::{Mutex, RwLock};
 use support::failure::Taint;
 use support::{Error, ErrorKind, Result, checked_range};
@@ -43,12 +43,13 @@ pub(crate) struct Allocation {
     pub placement: Placement,
     pub taint: Taint,
     pub freed: AtomicBool,
+    pub holds_timestamps: AtomicBool,
     /// The width of the kernel timestamps last written here.
     pub timestamp_bits: AtomicU32,
     /// Set if this is TornadoVM's launch context.
     pub global_size: Mutex<Option<[i64; 3]>>,
     pub context: Arc<Context>,
-    _held: Held,
+    held: Held,
 }
 
 impl Drop for Allocation {
@@ -85,13 +86,14 @@ impl Context {
         let allocation = Allocation {
             address,
             size,
-            _held: match placement {
+            held: match placement {
                 Placement::Host(_) => Held::host_buffer(size),
                 Placement::Device(..) | Placement::Shared(..) => Held::device_buffer(size),
             },
             placement,
             taint: Taint::default(),
             freed: AtomicBool::new(false),
+            holds_timestamps: AtomicBool::new(false),
             timestamp_bits: AtomicU32::new(u64::BITS),
             global_size: Mutex::new(None),
             context: self.clone(),
@@ -173,6 +175,13 @@ impl Context {
             LIVE.read().values().filter(ours).map(|it| it.address).collect();
         addresses.into_iter().try_for_each(|address| self.free(address).map(drop))
     }
+}
+
+/// What the counters have of the live allocations that have been given timestamps.
+pub fn timestamp_memory() -> Vec<(Counter, usize)> {
+    let live = LIVE.read();
+    let given = live.values().filter(|it| it.holds_timestamps.load(Ordering::Relaxed));
+    given.flat_map(|it| it.held.counts()).collect()
 }
 
 /// Bytes that are known to lie within one allocation, which they keep alive.

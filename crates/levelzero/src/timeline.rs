@@ -82,7 +82,7 @@ impl Stopwatch {
     /// Adds an execution that began no sooner than `issued`, and has finished.
     pub fn report(&self, track: &Track, issued: Nanos) {
         for stamp in &self.stamps {
-            let times = self.read(stamp).map(Some);
+            let times = self.read(stamp).map(|run| Some(run.into()));
             track.add(stamp.work.clone(), issued, move || times.clone());
         }
     }

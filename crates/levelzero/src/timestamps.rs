@@ -23,6 +23,7 @@ impl Recorder<'_> {
     /// `to` must have the size of a `u64`.
     pub fn write_global_timestamp(&mut self, to: Region, order: Order) -> Result<()> {
         check_holds::<u64>(&to)?;
+        to.allocation.holds_timestamps.store(true, Ordering::Relaxed);
         self.list.note_work();
         let (list, to) = (self.list.raw.get(), self.keep_target(to)?.cast());
         let order = self.keep_events(order)?;
@@ -53,6 +54,7 @@ impl Recorder<'_> {
             ));
         }
         let bits = self.list.device.properties()?.kernelTimestampValidBits;
+        to.allocation.holds_timestamps.store(true, Ordering::Relaxed);
         to.allocation.timestamp_bits.store(bits, Ordering::Relaxed);
 
         let mut events = event.raw.get();

@@ -103,26 +103,24 @@ impl Held {
     }
 
     fn new(objects: Option<Counter>, bytes: Option<(Counter, usize)>) -> Self {
-        if let Some(counter) = objects {
-            counter.increase(1);
-        }
-        if let Some((counter, size)) = bytes {
-            let total = counter.increase(size);
+        let held = Self { objects, bytes };
+        for (counter, amount) in held.counts() {
+            let total = counter.increase(amount);
             if counter == Counter::DeviceBytes {
                 VALUES[Counter::PeakDeviceBytes as usize].fetch_max(total, Relaxed);
             }
         }
-        Self { objects, bytes }
+        held
+    }
+
+    /// What this adds to each counter.
+    pub fn counts(&self) -> impl Iterator<Item = (Counter, usize)> {
+        self.objects.map(|counter| (counter, 1)).into_iter().chain(self.bytes)
     }
 }
 
 impl Drop for Held {
     fn drop(&mut self) {
-        if let Some(counter) = self.objects {
-            counter.decrease(1);
-        }
-        if let Some((counter, size)) = self.bytes {
-            counter.decrease(size);
-        }
+        self.counts().for_each(|(counter, amount)| counter.decrease(amount));
     }
 }

@@ -1,6 +1,8 @@
 //! The devices that have been given queues: their names, their clocks and their energy.
 
+use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use support::Result;
@@ -12,9 +14,12 @@ use crate::{Nanos, OBSERVED, now, summary, trace};
 /// Groups of rows in the trace that each library may have.
 const GROUPS_PER_LIBRARY: u32 = 1000;
 
+#[derive(Default)]
 pub struct Device {
     pub(crate) group: u32,
     pub(crate) offset: Mutex<Offset>,
+    /// TornadoVM makes a queue for every device that it finds.
+    pub(crate) has_had_work: Arc<AtomicBool>,
 }
 
 struct Known {
@@ -43,21 +48,28 @@ impl Device {
         trace::name_group(group, &format!("{name} ({})", library.name));
         let mut board = summary::is_on().then(|| Board::new(meters()));
         board.iter_mut().for_each(Board::sample);
-        let device = Arc::new(Self { group, offset: Mutex::default() });
+        let device = Arc::new(Self { group, ..Self::default() });
         known.push(Known { key, name, since: now(), board, device: device.clone() });
         Some(device)
     }
 
-    /// The same device, for times that count from another moment.
-    pub fn with_own_clock(&self) -> Arc<Self> {
-        Arc::new(Self { group: self.group, offset: Mutex::default() })
+    /// The same device, with a clock whose 0 lies `within` these times of ours.
+    pub fn with_own_clock(&self, within: Range<Nanos>) -> Arc<Self> {
+        let mut offset = Offset::default();
+        offset.place((0..0).into(), within);
+        Arc::new(Self {
+            group: self.group,
+            offset: Mutex::new(offset),
+            has_had_work: self.has_had_work.clone(),
+        })
     }
 }
 
-/// Reads every device's meters, and shows `report` its name, them, and the seconds that they cover.
+/// Reads the meters of each device that has had work, and shows `report` its name, them, and the
+/// seconds that they cover.
 pub(crate) fn read_energy(mut report: impl FnMut(&str, &Board, f64)) {
-    for Known { name, since, board, .. } in KNOWN.lock().iter_mut() {
-        if let Some(board) = board {
+    for Known { name, since, board, device, .. } in KNOWN.lock().iter_mut() {
+        if let Some(board) = board.as_mut().filter(|_| device.has_had_work.load(Relaxed)) {
             board.sample();
             report(name, board, (now() - *since) as f64 / 1e9);
         }

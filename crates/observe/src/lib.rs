@@ -14,7 +14,7 @@ mod work;
 
 use std::time::SystemTime;
 
-pub use clock::{Nanos, now};
+pub use clock::{Nanos, Times, now};
 pub use counters::{Counter, Held};
 pub use device::Device;
 use once_cell::sync::OnceCell;
@@ -29,7 +29,7 @@ pub struct Library {
     /// From 1 to 9. It keeps the libraries' rows apart in a trace that they share.
     pub number: u32,
     /// How much of what is held now TornadoVM would never release.
-    pub kept_by_tornado: fn() -> Vec<(Counter, usize)>,
+    pub never_released: fn() -> Vec<(Counter, usize)>,
 }
 
 static OBSERVED: OnceCell<&Library> = OnceCell::new();

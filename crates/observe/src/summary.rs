@@ -49,7 +49,7 @@ pub(crate) fn print(library: &Library) {
     device::read_energy(|name, board, seconds| {
         lines.push(format!("energy of {}: {}", plain(name), energy(board, seconds)));
     });
-    let kept = (library.kept_by_tornado)();
+    let kept = (library.never_released)();
     let kept = |counter| kept.iter().filter(|it| it.0 == counter).map(|it| it.1 as u64).sum();
     lines.push(format!("still held: {}", held(|it| it.get().saturating_sub(kept(it)))));
     // With stderr closed there is nowhere left to complain.

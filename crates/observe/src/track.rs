@@ -9,15 +9,15 @@ use parking_lot::Mutex;
 use support::Result;
 
 use crate::trace::{self, Row};
-use crate::{Device, Nanos, Work, now, summary};
+use crate::{Device, Nanos, Times, Work, now, summary};
 
 /// Bounds the memory, and the driver's events, that a device which falls behind can tie up.
 const MOST_PENDING: usize = 16_384;
 /// Commands that overlap need a row each, since Perfetto only nests those of one row.
 const MOST_ROWS: usize = 32;
 
-/// Gives a command's start and end on its device's clock, or none yet. It must not wait.
-type Timer = Box<dyn Fn() -> Result<Option<Range<Nanos>>> + Send>;
+/// Gives a command's times, or none yet. It must not wait.
+type Timer = Box<dyn Fn() -> Result<Option<Times>> + Send>;
 
 struct Pending {
     work: Work<String>,
@@ -63,8 +63,9 @@ impl Track {
         &self,
         work: Work<impl Into<String>>,
         issued: Nanos,
-        timer: impl Fn() -> Result<Option<Range<Nanos>>> + Send + 'static,
+        timer: impl Fn() -> Result<Option<Times>> + Send + 'static,
     ) {
+        self.device.has_had_work.store(true, Relaxed);
         let work = work.into_owned();
         let mut pending = self.pending.lock();
         if pending.len() < MOST_PENDING {
@@ -103,8 +104,8 @@ impl Track {
     fn record(&self, Pending { work, issued, timer }: &Pending) -> bool {
         match timer() {
             Ok(None) => return false,
-            Ok(Some(times)) if times.start <= times.end => {
-                summary::add(work, Some(times.end.abs_diff(times.start)));
+            Ok(Some(times)) if times.run.start <= times.run.end => {
+                summary::add(work, Some(times.run.end.abs_diff(times.run.start)));
                 if trace::is_on() {
                     let span = self.device.offset.lock().place(times, *issued..now());
                     let row = self.rows.lock().free_for(&span, self.device.group);
@@ -160,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_device_that_never_finishes_ties_up_a_bounded_number_of_timers() {
-        let device = Arc::new(Device { group: 1000, offset: Mutex::default() });
+        let device = Arc::default();
         let (track, event) = (Track::new(device, "queue"), Arc::new(()));
         for _ in 0..MOST_PENDING + 100 {
             let event = event.clone();

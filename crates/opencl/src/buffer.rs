@@ -143,7 +143,7 @@ impl Buffer {
 
     /// TornadoVM's regions for constants and atomics. Every kernel of every plan is given them,
     /// and a kernel that uses one has it uploaded first.
-    pub(crate) fn is_given_to_every_kernel(&self) -> bool {
+    pub fn is_given_to_every_kernel(&self) -> bool {
         self.flags & CL_MEM_ALLOC_HOST_PTR != 0
     }
 

@@ -22,6 +22,7 @@ use crate::{Device, Platform, Queue};
 pub(crate) struct Member {
     pub device: &'static Device,
     pub shares_host_memory: bool,
+    pub has_had_queue: AtomicBool,
     pub pinned: PinnedPool,
     pub submitter: Submitter<Queue>,
 }
@@ -95,6 +96,7 @@ impl Context {
         let member = |&device: &&'static Device| Member {
             device,
             shares_host_memory: device.shares_host_memory(),
+            has_had_queue: AtomicBool::new(false),
             pinned: PinnedPool::new(device),
             submitter: Submitter::new(device.shares_host_memory()),
         };

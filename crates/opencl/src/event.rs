@@ -1,10 +1,9 @@
 //! Events. Most are only a place in their queue, because a driver's event costs as much as a launch.
 
-use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use observe::Nanos;
+use observe::{Nanos, Times};
 use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_EVENT_COMMAND_TYPE,
     CL_EVENT_REFERENCE_COUNT, CL_PROFILING_COMMAND_COMPLETE, CL_PROFILING_COMMAND_END,
@@ -75,8 +74,8 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    /// Its start and end on the device's clock, once it has ended.
-    pub fn times(&self) -> Result<Option<Range<Nanos>>> {
+    /// Its times, once it has ended.
+    pub fn times(&self) -> Result<Option<Times>> {
         match self.last.status()? {
             CL_COMPLETE => {}
             status @ ..0 => return Err(status::error(status, &"the command")),
@@ -87,7 +86,10 @@ impl Span {
             self.last.time(CL_PROFILING_COMMAND_END)?,
         ) {
             (0, _) | (_, 0) => Err(Error::unavailable("the driver has none")),
-            (start, end) => Ok(Some(start as Nanos..end as Nanos)),
+            (start, end) => {
+                let received = self.first.time(CL_PROFILING_COMMAND_QUEUED)? as Nanos;
+                Ok(Some(Times { received, run: start as Nanos..end as Nanos }))
+            }
         }
     }
 }

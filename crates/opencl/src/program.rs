@@ -29,6 +29,7 @@ pub struct Program {
     raw: Owned,
     context: Arc<Context>,
     source: Option<String>,
+    is_spirv: bool,
     build: Mutex<Build>,
 }
 
@@ -67,11 +68,16 @@ impl Program {
         }
         let create = context.api.clCreateProgramWithIL()?;
         // SAFETY: the platform has this function, and the module is passed with its length.
-        unsafe {
+        let program = unsafe {
             Self::create(context, "clCreateProgramWithIL", module, |status| {
                 create(context.raw(), module.as_ptr().cast(), module.len(), status)
-            })
-        }
+            })?
+        };
+        Ok(Self { is_spirv: true, ..program })
+    }
+
+    pub fn is_spirv(&self) -> bool {
+        self.is_spirv
     }
 
     /// # Safety
@@ -89,7 +95,13 @@ impl Program {
         let release = context.api.clReleaseProgram()?;
         // SAFETY: passed on to the caller.
         let raw = signals::preserving(|| unsafe { Owned::create(call, release, create) })?;
-        Ok(Self { raw, context: context.clone(), source: None, build: Mutex::new(Build::None) })
+        Ok(Self {
+            raw,
+            context: context.clone(),
+            source: None,
+            is_spirv: false,
+            build: Mutex::new(Build::None),
+        })
     }
 
     pub(crate) fn raw(&self) -> cl_program {

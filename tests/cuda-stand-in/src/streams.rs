@@ -176,7 +176,8 @@ extern "C" fn cuEventQuery(event: Handle) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cuEventElapsedTime(millis: Option<&mut f32>, start: Handle, end: Handle) -> Status {
     call_in_context("cuEventElapsedTime", |driver, _| {
-        let elapsed = time_of(driver, end)? - time_of(driver, start)?;
-        put(millis, elapsed.as_secs_f32() * 1e3)
+        let (start, end) = (time_of(driver, start)?, time_of(driver, end)?);
+        // One of the two is 0, and the time is negative if `end` came first.
+        put(millis, ((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
     })
 }

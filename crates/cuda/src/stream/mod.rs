@@ -86,7 +86,7 @@ impl Stream {
             call!(cuCtxGetStreamPriorityRange(&mut lowest, &mut highest))?;
             Raw::from_driver(|out| call!(cuStreamCreateWithPriority(out, flags, highest)))
         })?;
-        let stream = Arc::new(Self {
+        let mut stream = Self {
             raw,
             context: context.clone(),
             progress: Progress::default(),
@@ -96,8 +96,10 @@ impl Stream {
             capture: RwLock::default(),
             is_awaited: AtomicBool::new(false),
             reaches_other_contexts: AtomicBool::new(false),
-            timeline: Timeline::of_new_stream(context),
-        });
+            timeline: None,
+        };
+        stream.timeline = Timeline::of_new(&stream)?;
+        let stream = Arc::new(stream);
         let mut streams = STREAMS.lock();
         streams.retain(|known| known.strong_count() > 0);
         streams.push(Arc::downgrade(&stream));

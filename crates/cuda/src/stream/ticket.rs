@@ -38,6 +38,10 @@ impl Ticket {
         Self(Place::Captured { capture: Arc::downgrade(capture), event: Arc::downgrade(event) })
     }
 
+    pub fn is_captured(&self) -> bool {
+        matches!(self.0, Place::Captured { .. })
+    }
+
     /// Waits for the operation, and perhaps for later ones of its stream.
     pub fn wait(&self) -> Result<()> {
         let Place::Queued { stream, count, proof } = &self.0 else { return Ok(()) };

@@ -3,34 +3,39 @@
 //! The driver gives only the time between two events, as a float that is coarse if they are far
 //! apart. So a context's clock is a chain, in which each command is measured from the one before.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use observe::{Nanos, Track, Work};
+use observe::{Nanos, Times, Track, Work};
 use parking_lot::Mutex;
 use support::Result;
 
 use super::Stream;
-use crate::Context;
 use crate::event::Event;
 
 /// The streams of a context share it. The context cannot own it, since its event owns the context.
 pub(crate) struct Clock {
     device: Arc<observe::Device>,
-    latest: Mutex<Option<(Arc<Event>, Nanos)>>,
+    latest: Mutex<(Arc<Event>, Nanos)>,
 }
 
 impl Clock {
-    fn times(&self, start: &Event, end: &Arc<Event>) -> Result<Option<Range<Nanos>>> {
+    /// An event on an idle stream passes at once, which ties this clock to the host's.
+    fn new(device: &observe::Device, idle: &Stream) -> Result<Arc<Self>> {
+        let (issued, zero) = (observe::now(), idle.record(true)?);
+        zero.wait()?;
+        let device = device.with_own_clock(issued..observe::now());
+        Ok(Arc::new(Self { device, latest: Mutex::new((Arc::new(zero), 0)) }))
+    }
+
+    fn times(&self, start: &Event, end: &Arc<Event>) -> Result<Option<Times>> {
         if !end.has_passed()? {
             return Ok(None);
         }
-        let latest = self.latest.lock().clone();
-        let began = latest
-            .map_or(Ok(0), |(event, at)| start.nanoseconds_since(&event).map(|it| at + it))?;
+        let (known, at) = self.latest.lock().clone();
+        let began = at + start.nanoseconds_since(&known)?;
         let ended = began + end.nanoseconds_since(start)?;
-        let _earlier = self.latest.lock().replace((end.clone(), ended));
-        Ok(Some(began..ended))
+        *self.latest.lock() = (end.clone(), ended);
+        Ok(Some((began..ended).into()))
     }
 }
 
@@ -41,14 +46,12 @@ pub(super) struct Timeline {
 
 impl Timeline {
     /// None while nothing is observed.
-    pub fn of_new_stream(context: &Context) -> Option<Self> {
-        let device = context.device.observed()?;
-        let mut shared = context.clock.lock();
-        let clock = shared.upgrade().unwrap_or_else(|| {
-            Arc::new(Clock { device: device.with_own_clock(), latest: Mutex::default() })
-        });
+    pub fn of_new(stream: &Stream) -> Result<Option<Self>> {
+        let Some(device) = stream.context.device.observed() else { return Ok(None) };
+        let mut shared = stream.context.clock.lock();
+        let clock = shared.upgrade().map_or_else(|| Clock::new(&device, stream), Ok)?;
         *shared = Arc::downgrade(&clock);
-        Some(Self { track: Track::new(clock.device.clone(), "stream"), clock })
+        Ok(Some(Self { track: Track::new(clock.device.clone(), "stream"), clock }))
     }
 }
 

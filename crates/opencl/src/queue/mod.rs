@@ -52,6 +52,7 @@ pub struct Queue {
     fast: bool,
     /// Present while a trace or a summary is being made. Every command is then timed.
     track: Option<Arc<Track>>,
+    is_devices_first: bool,
     member: usize,
     context: Arc<Context>,
 }
@@ -102,6 +103,7 @@ impl Queue {
             properties,
             fast,
             track,
+            is_devices_first: !context.members[member].has_had_queue.swap(true, Ordering::Relaxed),
             member,
             context: context.clone(),
         })
@@ -109,6 +111,11 @@ impl Queue {
 
     pub fn context(&self) -> &Arc<Context> {
         &self.context
+    }
+
+    /// Whether its context had made no queue for its device before.
+    pub fn is_devices_first(&self) -> bool {
+        self.is_devices_first
     }
 
     pub(crate) fn member(&self) -> &Member {
