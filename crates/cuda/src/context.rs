@@ -4,7 +4,7 @@ use std::ptr;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Weak};
 
-use cudarc::driver::sys::{CUctx_flags, CUctx_st};
+use cudarc::driver::sys::{CUctx_flags, CUctx_st, CUstream};
 use observe::Held;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
@@ -72,6 +72,17 @@ impl Context {
             return Err(lost.clone());
         }
         self.make_current().and_then(|()| calls()).map_err(|error| self.explain_fault(error))
+    }
+
+    /// Waits for a stream's work. The wait itself may be what fails, and callers then free memory
+    /// that the work still uses, so it is made once more before the error is returned.
+    ///
+    /// # Safety
+    /// `stream` must be a live stream of this context.
+    pub(crate) unsafe fn wait_for(&self, stream: CUstream) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        let wait = || self.run(|| unsafe { call!(cuStreamSynchronize(stream)) });
+        wait().inspect_err(|_| drop(wait()))
     }
 
     /// Like [`Self::run`], for a `Drop`.

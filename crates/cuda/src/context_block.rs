@@ -141,7 +141,7 @@ impl Context {
             // SAFETY: `address` is a live block, and `contents` outlast the wait for the copy.
             unsafe {
                 call!(cuMemcpyHtoDAsync_v2(address, contents.as_ptr(), BLOCK_SIZE, stream))?;
-                call!(cuStreamSynchronize(stream))
+                self.wait_for(stream)
             }
         })
     }

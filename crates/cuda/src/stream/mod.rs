@@ -189,7 +189,7 @@ impl Stream {
         if capture.is_none() {
             self.drain_backlog();
             // SAFETY: `self` keeps the stream alive.
-            self.context.run(|| unsafe { call!(cuStreamSynchronize(self.raw.get())) })?;
+            unsafe { self.context.wait_for(self.raw.get())? };
             self.progress.reach(queued);
         }
         Ok(())
