@@ -100,13 +100,15 @@ impl Context {
             pinned: PinnedPool::new(device),
             submitter: Submitter::new(device.shares_host_memory()),
         };
-        let largest = devices.iter().map(|it| it.fact(CL_DEVICE_MAX_MEM_ALLOC_SIZE).number()).max();
+        let largest = devices.iter().try_fold(0, |largest, device| {
+            device.info(CL_DEVICE_MAX_MEM_ALLOC_SIZE).map(|size| size.number().max(largest))
+        })?;
         Ok(Arc::new(Self {
             members: devices.iter().map(member).collect(),
             raw,
             api,
-            modern: platform.version() >= (1, 2),
-            largest_buffer: largest.unwrap_or(0) as usize,
+            modern: platform.version()? >= (1, 2),
+            largest_buffer: largest as usize,
             bytes_held: AtomicUsize::new(0),
             promises: Promises::default(),
             last_failure: Mutex::default(),

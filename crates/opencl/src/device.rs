@@ -77,7 +77,8 @@ impl Device {
     }
 
     pub(crate) fn takes_il(&self) -> bool {
-        self.platform.version() >= (2, 1) && !self.fact(CL_DEVICE_IL_VERSION).text().is_empty()
+        self.platform.version().is_ok_and(|version| version >= (2, 1))
+            && !self.fact(CL_DEVICE_IL_VERSION).text().is_empty()
     }
 
     /// By which NVML can find this device.

@@ -17,7 +17,9 @@ use support::{Error, Result, settings, signals};
 use crate::api::{Info, query};
 use crate::argument::{Argument, Bound};
 use crate::owned::Owned;
-use crate::status::{self, CL_INVALID_ARG_INDEX, CL_SUCCESS, check};
+use crate::status::{
+    self, CL_INVALID_ARG_INDEX, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, CL_SUCCESS, check,
+};
 use crate::{Buffer, Device, Program, Queue, Work};
 
 #[derive(Default)]
@@ -173,7 +175,13 @@ impl Kernel {
             }
         }
         // Drivers need not keep that information, but only a pointer parameter accepts null.
-        Ok(self.send(index, &Argument::Local(size_of::<cl_mem>()))? == CL_SUCCESS)
+        match self.send(index, &Argument::Local(size_of::<cl_mem>()))? {
+            // A shortage says nothing about the parameter.
+            status @ (CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY) => {
+                Err(status::error(status, &"asking for the parameter's type"))
+            }
+            status => Ok(status == CL_SUCCESS),
+        }
     }
 
     pub(crate) fn was_accepted(&self, queue: &Arc<Queue>, work: &Work) -> bool {

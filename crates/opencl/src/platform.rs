@@ -115,12 +115,13 @@ impl Platform {
     }
 
     /// Major and minor version. The loader passes a call from a later version on to the driver
-    /// regardless, which crashes, so this decides what may be called.
-    pub(crate) fn version(&self) -> (u32, u32) {
+    /// regardless, which crashes, and PoCL exits on some from an earlier one. So this decides what
+    /// may be called, and must not be guessed.
+    pub(crate) fn version(&self) -> Result<(u32, u32)> {
         let parse = |text: String| {
             let (major, minor) = text.split(' ').nth(1)?.split_once('.')?;
             Some((major.parse().ok()?, minor.parse().ok()?))
         };
-        self.info(CL_PLATFORM_VERSION).ok().and_then(|it| parse(it.text())).unwrap_or((1, 0))
+        Ok(parse(self.info(CL_PLATFORM_VERSION)?.text()).unwrap_or((1, 0)))
     }
 }
