@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>tornadonative</groupId>
+      <artifactId>bindings</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tornadonative</groupId>
       <artifactId>counters</artifactId>
     </dependency>
     <dependency>

@@ -21,7 +21,7 @@ pub struct Capture {
     origin: Handle,
     thread: ThreadId,
     mode: u32,
-    valid: bool,
+    pub valid: bool,
     members: HashMap<Handle, Progress>,
     nodes: Vec<Node>,
 }

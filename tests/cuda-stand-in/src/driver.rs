@@ -46,6 +46,9 @@ pub struct Driver {
     pub annotations: Vec<String>,
 }
 
+/// The words in the names of the functions that end something.
+const RELEASES: [&str; 5] = ["Destroy", "Free", "Unload", "Unregister", "EndCapture"];
+
 static DRIVER: LazyLock<Mutex<Driver>> = LazyLock::new(Mutex::default);
 
 thread_local! {
@@ -80,6 +83,15 @@ pub fn call(name: &'static str, body: impl FnOnce(&mut Locked) -> Result) -> Sta
     let mut driver = lock();
     *driver.calls.entry(name).or_default() += 1;
     if let Some(status) = driver.injected_faults.remove(name) {
+        return status;
+    }
+    if let Some(status) = injection::due(name) {
+        if name == "cuStreamEndCapture" {
+            driver.captures.values_mut().for_each(|capture| capture.valid = false);
+        }
+        if RELEASES.iter().any(|verb| name.contains(verb)) {
+            let _ = body(&mut driver);
+        }
         return status;
     }
     if !driver.started && !matches!(name, "cuInit" | "cuDriverGetVersion") {

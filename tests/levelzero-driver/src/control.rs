@@ -30,13 +30,23 @@ static LAST_HINT: AtomicUsize = AtomicUsize::new(0);
 /// Queues start no work while this is unset.
 pub static RUNNING: Signal = Signal::new(true);
 
-/// Runs the body of an entry point, unless a fault is due.
+/// Runs the body of an entry point, unless a fault is due and it is no release.
 pub fn entry(function: &str, body: impl FnOnce() -> Outcome) -> ze_result_t {
-    let outcome = injected_fault(function).and_then(|()| body());
+    let fault = injected_fault(function);
+    let releases = function.ends_with("Destroy") || function.ends_with("Free");
+    let outcome = if fault.is_ok() || releases { fault.and(body()) } else { fault };
     outcome.err().unwrap_or(ZE_RESULT_SUCCESS)
 }
 
 pub fn injected_fault(function: &str) -> Outcome {
+    if let Some(code) = injection::due(function) {
+        // A list that fails while it runs takes its queue with it, for good.
+        return Err(if function == "execution" {
+            ZE_RESULT_ERROR_DEVICE_LOST
+        } else {
+            code.cast_unsigned()
+        });
+    }
     if !FAULT_ARMED.load(SeqCst) {
         return Ok(());
     }

@@ -36,6 +36,7 @@ impl Command {
         }
         for event in &self.waits {
             event.signal.wait(u64::MAX)?;
+            event.lost.get().map_or(Ok(()), |&code| Err(code))?;
         }
         let start = clock::ticks();
         match self.action {
@@ -105,10 +106,16 @@ impl Engine {
                     });
                 if let Err(code) = outcome {
                     shared.lost.get_or_init(|| code);
+                    for event in batch.commands.iter().filter_map(|it| it.signal.as_ref()) {
+                        event.lost.get_or_init(|| code);
+                        event.signal.set(true);
+                    }
                 }
                 drop(batch.commands);
-                batch.signals.iter().for_each(|signal| signal.set(true));
-                shared.completed.set(number);
+                shared.completed.set_with(|| {
+                    batch.signals.iter().for_each(|signal| signal.set(true));
+                    number
+                });
             }
         });
         Ok(Self {

@@ -1,6 +1,6 @@
 //! Events and their pools.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use level_zero_sys::*;
@@ -30,7 +30,13 @@ impl<T: Copy> Watched<T> {
     }
 
     pub fn set(&self, value: T) {
-        *self.value.lock() = value;
+        self.set_with(|| value);
+    }
+
+    /// Whoever sees an effect of `make`, and then looks here, finds its value.
+    pub fn set_with(&self, make: impl FnOnce() -> T) {
+        let mut value = self.value.lock();
+        *value = make();
         self.changed.notify_all();
     }
 
@@ -61,6 +67,8 @@ pub struct Slot {
     pub signal: Signal,
     pub span: Mutex<ze_kernel_timestamp_data_t>,
     pub destroyed: Signal,
+    /// The failure of the list that should have signalled it, which its waiters share.
+    pub lost: OnceLock<ze_result_t>,
 }
 
 pub struct Event {

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use parking_lot::Mutex;
 
-use crate::forward::real;
+use crate::forward::{real, refuse};
 use crate::{Word, record};
 
 type Callback = unsafe extern "C" fn(*const c_char, Word, usize, Word);
@@ -28,13 +28,16 @@ unsafe extern "C" fn clCreateContext(
     data: Word,
     status: Word,
 ) -> Word {
-    record::count("clCreateContext");
+    if let Some(failure) = record::call("clCreateContext") {
+        // SAFETY: this is where the caller wants the status.
+        return unsafe { refuse(status as _, failure) };
+    }
     *LISTENER.lock() = callback.map(|callback| (callback, data));
     // SAFETY: these are the caller's arguments for this very function.
-    unsafe {
+    record::made(unsafe {
         real!(clCreateContext(
             properties => Word, count => u32, devices => Word,
             callback => Option<Callback>, data => Word, status => Word
         ) -> Word)
-    }
+    })
 }

@@ -53,6 +53,11 @@ extern "system" fn Java_tornadonative_opencl_Spy_addEmptyPlatform(_: *mut JNIEnv
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_tornadonative_opencl_Spy_liveObjects(_: *mut JNIEnv, _: jclass) -> jlong {
+    record::live()
+}
+
+#[unsafe(no_mangle)]
 extern "system" fn Java_tornadonative_opencl_Spy_complain(_: *mut JNIEnv, _: jclass) {
     context::complain();
 }

@@ -91,7 +91,9 @@ unsafe extern "C" fn clGetPlatformInfo(
     value: *mut u8,
     size_out: *mut usize,
 ) -> Status {
-    record::count("clGetPlatformInfo");
+    if let Some(status) = record::call("clGetPlatformInfo") {
+        return status;
+    }
     // SAFETY: these are the caller's arguments for this very function.
     unsafe {
         if platform == empty_platform() {
@@ -115,7 +117,9 @@ unsafe extern "C" fn clGetDeviceIDs(
     out: Word,
     count: Word,
 ) -> Status {
-    record::count("clGetDeviceIDs");
+    if let Some(status) = record::call("clGetDeviceIDs") {
+        return status;
+    }
     if platform == empty_platform() {
         // As some drivers do, this leaves the count unwritten.
         return DEVICE_NOT_FOUND;
@@ -136,7 +140,9 @@ unsafe extern "C" fn clGetDeviceInfo(
     value: *mut u8,
     size_out: *mut usize,
 ) -> Status {
-    record::count("clGetDeviceInfo");
+    if let Some(status) = record::call("clGetDeviceInfo") {
+        return status;
+    }
     // SAFETY: these are the caller's arguments for this very function.
     unsafe {
         let answer = index_of(device).and_then(|at| ANSWERS.lock().get(&(at, query)).cloned());

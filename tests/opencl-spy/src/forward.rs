@@ -60,8 +60,20 @@ macro_rules! returning_object {
                 if let Some(failure) = record::call(stringify!($name)) {
                     return refuse(status, failure);
                 }
-                real!($name($($argument => Word,)* status => *mut Status) -> Word)
+                record::made(real!($name($($argument => Word,)* status => *mut Status) -> Word))
             }
+        }
+    )*};
+}
+
+macro_rules! releasing {
+    ($($name:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name(object: Word) -> Status {
+            let failure = record::call(stringify!($name));
+            // SAFETY: this is the caller's argument for this very function.
+            let status = unsafe { real!($name(object => Word) -> Status) };
+            failure.unwrap_or(status)
         }
     )*};
 }
@@ -78,22 +90,17 @@ pub unsafe fn refuse(status: *mut Status, failure: Status) -> Word {
 
 returning_status! {
     clGetContextInfo(context, query, size, value, size_out);
-    clReleaseContext(context);
     clGetCommandQueueInfo(queue, query, size, value, size_out);
-    clReleaseCommandQueue(queue);
     clBuildProgram(program, count, devices, options, callback, data);
     clGetProgramInfo(program, query, size, value, size_out);
     clGetProgramBuildInfo(program, device, query, size, value, size_out);
-    clReleaseProgram(program);
     clSetKernelArg(kernel, index, size, value);
     clGetKernelInfo(kernel, query, size, value, size_out);
     clGetKernelArgInfo(kernel, index, query, size, value, size_out);
     clGetKernelWorkGroupInfo(kernel, device, query, size, value, size_out);
-    clReleaseKernel(kernel);
     clWaitForEvents(count, events);
     clGetEventInfo(event, query, size, value, size_out);
     clGetEventProfilingInfo(event, query, size, value, size_out);
-    clReleaseEvent(event);
     clFlush(queue);
     clFinish(queue);
     clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, count, waits) gives event;
@@ -113,7 +120,37 @@ returning_object! {
     clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses);
     clCreateProgramWithIL(context, code, length);
     clCreateKernel(program, name);
-    clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, count, waits, event);
+}
+
+releasing! { clReleaseContext clReleaseCommandQueue clReleaseProgram clReleaseKernel clReleaseEvent }
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clEnqueueMapBuffer(
+    queue: Word,
+    buffer: Word,
+    blocking: Word,
+    flags: Word,
+    offset: Word,
+    size: Word,
+    count: Word,
+    waits: Word,
+    event: Word,
+    status: *mut Status,
+) -> Word {
+    // SAFETY: these are the caller's arguments for this very function.
+    let mapped = unsafe {
+        if let Some(failure) = record::call("clEnqueueMapBuffer") {
+            return refuse(status, failure);
+        }
+        real!(clEnqueueMapBuffer(
+            queue => Word, buffer => Word, blocking => Word, flags => Word, offset => Word,
+            size => Word, count => Word, waits => Word, event => Word, status => *mut Status
+        ) -> Word)
+    };
+    if mapped != 0 {
+        count_event(SUCCESS, event);
+    }
+    record::made(mapped)
 }
 
 const QUEUE_PROFILING_ENABLE: u64 = 1 << 1;
@@ -133,8 +170,8 @@ unsafe extern "C" fn clCreateCommandQueue(
         if let Some(failure) = record::call("clCreateCommandQueue") {
             return refuse(status, failure);
         }
-        real!(clCreateCommandQueue(
+        record::made(real!(clCreateCommandQueue(
             context => Word, device => Word, properties => u64, status => *mut Status
-        ) -> Word)
+        ) -> Word))
     }
 }

@@ -1,6 +1,6 @@
-//! An OpenCL loader for tests, which forwards to the real one. On the way it counts calls and pinned
-//! memory, and does what a test asks through `tornadonative.opencl.Spy`: fail a call, hold a kernel
-//! back, add a platform without devices, or describe a device as another.
+//! An OpenCL loader for tests, which forwards to the real one. On the way it counts calls, objects
+//! and pinned memory, and does what a test asks through `tornadonative.opencl.Spy`: fail a call,
+//! hold a kernel back, add a platform without devices, or describe a device as another.
 //!
 //! Every OpenCL parameter is an integer or a pointer, and the 64-bit calling conventions give
 //! each a whole register or stack slot. So parameters that are only passed on are declared as `Word`.
@@ -16,7 +16,6 @@ mod forward;
 mod gate;
 mod memory;
 mod record;
-mod thread_name;
 
 type Word = usize;
 type Status = i32;

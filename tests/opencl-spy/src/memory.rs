@@ -40,13 +40,14 @@ unsafe extern "C" fn clCreateBuffer(
         pinned.insert(buffer, bytes);
         PEAK.fetch_max(pinned.values().sum(), Ordering::Relaxed);
     }
-    buffer
+    record::made(buffer)
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clReleaseMemObject(buffer: Word) -> Status {
-    record::count("clReleaseMemObject");
+    let failure = record::call("clReleaseMemObject");
     PINNED.lock().remove(&buffer);
     // SAFETY: this is the caller's argument for this very function.
-    unsafe { real!(clReleaseMemObject(buffer => Word) -> Status) }
+    let status = unsafe { real!(clReleaseMemObject(buffer => Word) -> Status) };
+    failure.unwrap_or(status)
 }

@@ -4,14 +4,10 @@ use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 
-use crate::Status;
+use crate::{Status, Word};
 
 static COUNTS: Mutex<BTreeMap<String, u64>> = Mutex::new(BTreeMap::new());
 static FAILURES: Mutex<BTreeMap<String, Status>> = Mutex::new(BTreeMap::new());
-
-thread_local! {
-    static IS_SUBMITTER: bool = crate::thread_name::current() == "tornado-submit";
-}
 
 pub fn count(name: &str) {
     *COUNTS.lock().entry(name.to_owned()).or_default() += 1;
@@ -24,14 +20,28 @@ pub fn total(prefix: &str) -> u64 {
     matching.map(|(_, count)| count).sum()
 }
 
+/// Counts an object or a mapping, if the driver has made one.
+pub fn made(object: Word) -> Word {
+    if object != 0 {
+        count("objects");
+    }
+    object
+}
+
+/// The objects, mappings and events that the library has not tried to give back.
+pub fn live() -> i64 {
+    let ended = total("clRelease") + total("clEnqueueUnmapMemObject");
+    (total("objects") + total("events")) as i64 - ended as i64
+}
+
 pub fn fail_next(prefix: String, status: Status) {
     FAILURES.lock().insert(prefix, status);
 }
 
 /// Counts a call, and gives the status with which it must fail, if any.
 pub fn call(function: &'static str) -> Option<Status> {
-    let deferred = IS_SUBMITTER.with(|&it| it).then(|| call_named(&format!("deferred {function}")));
-    deferred.flatten().or(call_named(function))
+    let deferred = injection::deferred_name(function).and_then(|name| call_named(&name));
+    deferred.or(call_named(function)).or(injection::due(function))
 }
 
 fn call_named(function: &str) -> Option<Status> {

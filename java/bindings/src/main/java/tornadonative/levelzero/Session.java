@@ -89,8 +89,9 @@ public record Session(Device device, long context) implements AutoCloseable {
     public long kernel(SpirvKernel source, LevelZeroByteBuffer... buffers) {
         ZeModuleHandle module = new ZeModuleHandle();
         ZeBuildLogHandle log = new ZeBuildLogHandle();
-        check(build(source.assemble(), "", module, log));
+        int built = build(source.assemble(), "", module, log);
         check(Ze.MODULE.zeModuleBuildLogDestroy(log));
+        check(built);
 
         ZeKernelDescriptor descriptor = new ZeKernelDescriptor();
         descriptor.kernelName = source.name();

@@ -130,6 +130,10 @@ public final class SpirvKernel {
         return value(body, Op.I_ADD, intType(64), value(body, Op.I_MUL, intType(64), row, width), column);
     }
 
+    public int addIntegers(int a, int b) {
+        return value(body, Op.I_ADD, typeOfValue.get(a), a, b);
+    }
+
     /** {@code a * b + c}, of floats. */
     public int multiplyAdd(int a, int b, int c) {
         return value(body, Op.F_ADD, floatType(32), value(body, Op.F_MUL, floatType(32), a, b), c);

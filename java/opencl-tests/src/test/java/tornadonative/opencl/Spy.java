@@ -37,6 +37,9 @@ final class Spy {
 
     static native void releaseKernel();
 
+    /** The objects, mappings and events that the library has not tried to give back. */
+    static native long liveObjects();
+
     /** The most {@code CL_MEM_ALLOC_HOST_PTR} memory that was ever alive at once. */
     static native long peakPinnedBytes();
 

@@ -67,7 +67,7 @@ public abstract class ArgumentSweep {
                 Spoilers spoilers = new Spoilers(range(method, parameter), strangeHandles);
                 for (Spoiler spoiler : spoilers.of(parameter.getType(), good[index])) {
                     Throwable thrown = call(method, index, spoiler);
-                    if (thrown != null && isOurFault(thrown)) {
+                    if (thrown != null && Messages.isOurFault(thrown)) {
                         faults.add("%s with %s %s: %s".formatted(method, parameter.getName(), spoiler.label(), thrown));
                     }
                 }
@@ -75,10 +75,6 @@ public abstract class ArgumentSweep {
             assertUnharmed();
         }
         assertEquals("", String.join("\n", faults));
-    }
-
-    private static boolean isOurFault(Throwable thrown) {
-        return thrown instanceof Error || thrown.getMessage() == null || thrown.getMessage().contains("has a bug");
     }
 
     /** Those that release come last, so that the strange handles stay live for the others. */

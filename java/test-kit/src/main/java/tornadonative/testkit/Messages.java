@@ -10,6 +10,11 @@ public final class Messages {
     private Messages() {
     }
 
+    /** Whether it is a panic, a failed assertion, or a refusal that does not explain itself. */
+    public static boolean isOurFault(Throwable thrown) {
+        return thrown instanceof Error || thrown.getMessage() == null || thrown.getMessage().contains("has a bug");
+    }
+
     public static void assertMentions(String text, Object... facts) {
         for (Object fact : facts) {
             assertTrue(text != null && text.contains(fact.toString()), () -> "no \"" + fact + "\" in: " + text);

@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
+import tornadonative.testkit.plans.Plans;
 import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
 /**
@@ -23,25 +24,25 @@ public abstract class RandomSequenceCheck {
     private static final long SEED = Long.getLong("tests.seed", 1);
     private static final int STEPS = Integer.getInteger("tests.steps", 1500);
 
-    /** Called on the thread that will use the plan. */
-    protected abstract Plan<?, ?> open() throws Exception;
+    protected abstract Plans newContext() throws Exception;
 
     @Test
-    void oneThreadReadsWhatTheModelHolds() throws InterruptedException {
-        run(this::open, 1);
+    void oneThreadReadsWhatTheModelHolds() throws Exception {
+        run(1);
     }
 
     @Test
-    void severalThreadsReadWhatTheModelHolds() throws InterruptedException {
-        run(this::open, Integer.getInteger("tests.threads", 3));
+    void severalThreadsReadWhatTheModelHolds() throws Exception {
+        run(Integer.getInteger("tests.threads", 3));
     }
 
-    protected static void run(Callable<Plan<?, ?>> opener, int threads) throws InterruptedException {
+    private void run(int threads) throws Exception {
+        Plans plans = newContext();
         Queue<Sequence.Modelled> exchange = new ConcurrentLinkedQueue<>();
         List<Callable<Long>> sequences = new ArrayList<>();
         for (int thread = 0; thread < threads; thread++) {
             long seed = (SEED * 1000 + threads) * 1000 + thread;
-            sequences.add(() -> new Sequence<>(opener.call(), seed, exchange).run(STEPS));
+            sequences.add(() -> follow(new Sequence<>(plans.open(), Mix.VARIED, seed, exchange)));
         }
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
@@ -52,10 +53,27 @@ public abstract class RandomSequenceCheck {
             assertTrue(bytes > 0, "nothing was compared");
             System.out.printf("sequences: %d x %d steps, %d bytes compared%n", threads, STEPS, bytes);
         } catch (ExecutionException e) {
-            throw new AssertionError("with -Dtests.seed=" + SEED + ": " + e.getCause(), e.getCause());
+            throw new AssertionError("with -Dtests.seed=" + SEED + ", " + e.getCause().getMessage(), e.getCause());
         } finally {
             pool.shutdown();
             TornadoOptions.TORNADO_PROFILER = false;
+            plans.close();
+        }
+    }
+
+    /** Gives the number of bytes that were compared with the model. */
+    private static long follow(Sequence<?, ?> sequence) throws Exception {
+        int step = 1;
+        try {
+            for (; step <= STEPS; step++) {
+                sequence.takeStep();
+            }
+            sequence.rest();
+            return sequence.bytesCompared();
+        } catch (Exception | AssertionError failure) {
+            throw new AssertionError("in step " + step + ": " + failure, failure);
+        } finally {
+            sequence.close();
         }
     }
 }

@@ -1,29 +1,25 @@
 package tornadonative.testkit.sequence;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
 import java.nio.IntBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
-import tornadonative.testkit.sequence.Plan.Arena;
-import tornadonative.testkit.sequence.Plan.Copy;
+import tornadonative.testkit.plans.Plan;
+import tornadonative.testkit.plans.Plan.Arena;
+import tornadonative.testkit.plans.Plan.Copy;
 import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
 /**
  * One thread's random calls, with a plain array as the model of each buffer. It orders its work only in ways that the
  * contract guarantees, so any difference from the model is the library's fault.
  */
-final class Sequence<Q, E> {
+public final class Sequence<Q, E> {
     private static final int KIB = 1024 / Integer.BYTES;
-    /** Sizes, in ints, at which a transfer changes its route or its number of chunks. */
-    private static final int[] EDGES = {64 * KIB, 1024 * KIB, 2048 * KIB, 4096 * KIB, 6144 * KIB, 8192 * KIB};
-    private static final int LARGEST = 8192 * KIB + 64;
-    private static final int ARENA = LARGEST + 1024 * KIB;
     private static final int MARGIN = 3;
     private static final int UNTOUCHED = 0x5A5A5A5A;
     private static final int QUEUES = 3;
@@ -32,7 +28,7 @@ final class Sequence<Q, E> {
     private static final int MOST_POLLS = 200;
 
     /** A buffer and what it holds once all work on it has ended. */
-    record Modelled(long buffer, int[] model) {
+    public record Modelled(long buffer, int[] model) {
     }
 
     private final class Step {
@@ -57,6 +53,7 @@ final class Sequence<Q, E> {
     }
 
     private final Plan<Q, E> plan;
+    private final Mix mix;
     private final SplittableRandom random;
     /** Idle buffers, through which the threads pass data to each other. */
     private final Queue<Modelled> exchange;
@@ -64,43 +61,62 @@ final class Sequence<Q, E> {
     private final List<Owned> buffers = new ArrayList<>();
     private final Deque<Step> recent = new ArrayDeque<>();
     private final List<Arena> arenas;
-    private long scratch;
+    private final int arenaInts;
+    private final long scratch;
     private int arenaUsed;
     private long intsChecked;
+    private long operations;
 
-    Sequence(Plan<Q, E> plan, long seed, Queue<Modelled> exchange) {
+    public Sequence(Plan<Q, E> plan, Mix mix, long seed, Queue<Modelled> exchange) throws Exception {
         this.plan = plan;
+        this.mix = mix;
         this.random = new SplittableRandom(seed);
         this.exchange = exchange;
-        arenas = List.of(plan.arena(ARENA * Integer.BYTES, false), plan.arena(ARENA * Integer.BYTES, true));
-    }
-
-    /** Gives the number of bytes that were compared with the model. */
-    long run(int steps) throws Exception {
-        try {
-            scratch = plan.allocate(Integer.BYTES);
-            while (ledgers.size() < QUEUES) {
-                ledgers.add(new Ledger<>(plan.openQueue()));
-            }
-            for (int step = 0; step < steps; step++) {
-                takeStep();
-            }
-            for (Modelled left = exchange.poll(); left != null; left = exchange.poll()) {
-                buffers.add(new Owned(left));
-            }
-            for (Owned buffer : buffers) {
-                transfer(any(ledgers), buffer, false, 0, buffer.data.model().length);
-            }
-            finishAll();
-            return intsChecked * Integer.BYTES;
-        } finally {
-            releaseAll();
+        arenaInts = (Collections.max(mix.edgesKib()) + 1024) * KIB;
+        arenas = List.of(plan.arena(arenaInts * Integer.BYTES, false), plan.arena(arenaInts * Integer.BYTES, true));
+        scratch = plan.allocate(Integer.BYTES);
+        while (ledgers.size() < QUEUES) {
+            ledgers.add(new Ledger<>(plan.openQueue()));
         }
     }
 
-    private void takeStep() throws Exception {
+    public long bytesCompared() {
+        return intsChecked * Integer.BYTES;
+    }
+
+    /** The transfers, launches and waits so far, and the releases of their events: each is a native call or more. */
+    public long operations() {
+        return operations;
+    }
+
+    /** Compares every buffer with its model, and gives back all buffers and events. The queues stay. */
+    public void rest() throws Exception {
+        for (Modelled left = exchange.poll(); left != null; left = exchange.poll()) {
+            buffers.add(new Owned(left));
+        }
+        for (Owned buffer : buffers) {
+            transfer(any(ledgers), buffer, false, 0, buffer.data.model().length);
+        }
+        // So that a plan has its kernel from its first rest on, however few steps it has taken.
+        note(ledgers.get(0), plan.add(ledgers.get(0).queue, scratch, 1, 1, null));
+        finishAll();
+        releaseBuffersAndEvents();
+    }
+
+    public void close() throws Exception {
+        for (Ledger<Q> ledger : ledgers) {
+            plan.closeQueue(ledger.queue);
+        }
+        releaseBuffersAndEvents();
+        plan.free(scratch);
+        plan.close();
+    }
+
+    public void takeStep() throws Exception {
         int choice = random.nextInt(100);
-        if (buffers.isEmpty() || choice < 6 && buffers.size() < MOST_BUFFERS) {
+        if ((choice < 10 || choice == 99) && random.nextInt(mix.churnRarity()) > 0) {
+            return;
+        } else if (buffers.isEmpty() || choice < 6 && buffers.size() < MOST_BUFFERS) {
             acquire();
             return;
         }
@@ -120,7 +136,8 @@ final class Sequence<Q, E> {
             complete(buffer.last);
         } else if (choice < 99) {
             TornadoOptions.TORNADO_PROFILER = random.nextInt(4) == 0;
-        } else {
+        } else if (ledger != ledgers.get(0)) {
+            // The first queue stays for good, so that whatever a queue hoards shows.
             finish(ledger);
             ledgers.remove(ledger);
             plan.closeQueue(ledger.queue);
@@ -131,7 +148,7 @@ final class Sequence<Q, E> {
     /** In ints; near an edge once in {@code rarity} times. Six of them are the size of a context block. */
     private int drawSize(int rarity) {
         if (random.nextInt(rarity) == 0) {
-            return EDGES[random.nextInt(EDGES.length)] + random.nextInt(-1, 2);
+            return any(mix.edgesKib()) * KIB + random.nextInt(-1, 2);
         }
         return random.nextInt(4) == 0 ? 6 : 1 + random.nextInt(1 << random.nextInt(1, 16));
     }
@@ -142,7 +159,7 @@ final class Sequence<Q, E> {
             buffers.add(new Owned(passedOn));
             return;
         }
-        int count = drawSize(8) + random.nextInt(2) * random.nextInt(60);
+        int count = drawSize(mix.largeRarity()) + random.nextInt(2) * random.nextInt(60);
         Owned buffer = new Owned(new Modelled(plan.allocate((long) count * Integer.BYTES), new int[count]));
         buffers.add(buffer);
         transfer(any(ledgers), buffer, true, 0, count);
@@ -166,6 +183,8 @@ final class Sequence<Q, E> {
             int amount = 1 + random.nextInt(amounts);
             E after = orderAfter(buffer.last, ledger);
             buffer.last = note(ledger, plan.add(ledger.queue, buffer.data.buffer(), count, amount, after));
+            // The upload of the block, and its event.
+            operations += 2;
             for (int i = 0; i < count; i++) {
                 model[i] += amount;
             }
@@ -197,12 +216,15 @@ final class Sequence<Q, E> {
         buffer.last = note(ledger, plan.copy(ledger.queue, copy, orderAfter(buffer.last, ledger)));
 
         Runnable check = () -> {
-            assertEquals(-1, host.mismatch(IntBuffer.wrap(expected)), () -> "the first wrong int of " + copy);
+            int wrong = host.mismatch(IntBuffer.wrap(expected));
+            if (wrong >= 0) {
+                throw new AssertionError("int " + (wrong - MARGIN) + " is wrong after " + copy);
+            }
             intsChecked += upload ? 0 : count;
             // The library must be done with the memory by now.
             host.put(0, before);
         };
-        if (onHeap) {
+        if (onHeap && (upload || !plan.fillsArraysLater())) {
             check.run();
         } else {
             ledger.onCompletion(check);
@@ -213,7 +235,7 @@ final class Sequence<Q, E> {
     }
 
     private int reserve(int count) throws Exception {
-        if (arenaUsed + count > ARENA) {
+        if (arenaUsed + count > arenaInts) {
             finishAll();
             arenaUsed = 0;
         }
@@ -255,6 +277,7 @@ final class Sequence<Q, E> {
                 }
             }
         }
+        operations++;
         step.ledger.reach(step.place);
     }
 
@@ -264,6 +287,7 @@ final class Sequence<Q, E> {
             plan.release(oldest.event);
             oldest.event = null;
         }
+        operations += 2;
         recent.add(new Step(ledger, event));
         return recent.getLast();
     }
@@ -279,18 +303,13 @@ final class Sequence<Q, E> {
         }
     }
 
-    private void releaseAll() throws Exception {
-        for (Ledger<Q> ledger : ledgers) {
-            plan.closeQueue(ledger.queue);
+    private void releaseBuffersAndEvents() throws Exception {
+        while (!recent.isEmpty()) {
+            plan.release(recent.remove().event);
         }
-        for (Step step : recent) {
-            plan.release(step.event);
+        while (!buffers.isEmpty()) {
+            plan.free(buffers.remove(0).data.buffer());
         }
-        for (Owned buffer : buffers) {
-            plan.free(buffer.data.buffer());
-        }
-        plan.free(scratch);
-        plan.close();
     }
 
     private <T> T any(List<T> items) {

@@ -1,14 +1,17 @@
-package tornadonative.testkit.sequence;
+package tornadonative.testkit.plans;
 
 import java.nio.ByteBuffer;
 
 /**
- * One thread's use of a library. All plans share a context. Offsets and sizes are in bytes.
+ * A use of a library by one thread at a time. Plans share a context. Offsets and sizes are in bytes.
  *
  * @param <Q> an in-order queue
  * @param <E> an event; as a parameter, one of another queue to wait for first, or null
  */
 public interface Plan<Q, E> {
+    /** The size of a context block. */
+    int BLOCK_BYTES = 24;
+
     /** Off-heap memory that lasts until the plan is closed. */
     record Arena(long address, ByteBuffer bytes) {
     }
@@ -28,6 +31,11 @@ public interface Plan<Q, E> {
     Q openQueue() throws Exception;
 
     void closeQueue(Q queue) throws Exception;
+
+    /** Whether a download to a Java array may return before the array is filled. */
+    default boolean fillsArraysLater() {
+        return false;
+    }
 
     E copy(Q queue, Copy copy, E after) throws Exception;
 
