@@ -15,7 +15,7 @@ const USUAL_NAMES: &[&str] = if cfg!(windows) {
 } else {
     &[
         "libcuda.so.1",
-        "/usr/lib/wsl/lib/libcuda.so.1",
+        support::wsl_libraries!("/libcuda.so.1"),
         "/usr/lib/x86_64-linux-gnu/libcuda.so.1",
         "/usr/lib/aarch64-linux-gnu/libcuda.so.1",
         "/usr/lib64/libcuda.so.1",

@@ -17,7 +17,7 @@ use support::{Error, Result, settings};
 const USUAL_NAMES: &[&str] = if cfg!(windows) {
     &["nvml.dll", r"C:\Program Files\NVIDIA Corporation\NVSMI\nvml.dll"]
 } else {
-    &["libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1", "libnvidia-ml.so"]
+    &["libnvidia-ml.so.1", support::wsl_libraries!("/libnvidia-ml.so.1"), "libnvidia-ml.so"]
 };
 
 /// The only instance, since dropping one shuts NVML down for all.

@@ -1,67 +1,114 @@
-//! Works out why the loader found no platform, which it does not say itself.
+//! The drivers that are registered with the loader on Linux. The loader itself does not say why it
+//! found none.
 
+use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use support::library::Library;
 
-const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
+pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
+pub const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
+const FILES_VARIABLE: &str = "OCL_ICD_FILENAMES";
 const INSTALL: &str = "install your GPU's OpenCL driver, or PoCL for the CPU";
 
-pub fn why_no_platform() -> String {
+pub enum Origin {
+    File(PathBuf),
+    Variable(&'static str),
+}
+
+impl Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(file) => file.display().fmt(formatter),
+            Self::Variable(variable) => variable.fmt(formatter),
+        }
+    }
+}
+
+pub struct Registration {
+    pub origin: Origin,
+    /// The library that it names, or why it names none.
+    pub driver: Result<String, String>,
+}
+
+impl Registration {
+    fn in_file(file: PathBuf) -> Self {
+        let driver = match fs::read_to_string(&file) {
+            Err(reason) => Err(format!("cannot be read: {reason}")),
+            Ok(text) => match text.lines().next().map(str::trim) {
+                None | Some("") => Err("names no driver".into()),
+                Some(driver) => Ok(driver.into()),
+            },
+        };
+        Self { origin: Origin::File(file), driver }
+    }
+
+    fn in_variable(variable: &'static str, driver: &str) -> Self {
+        Self { origin: Origin::Variable(variable), driver: Ok(driver.into()) }
+    }
+
+    fn why_it_gave_nothing(&self) -> String {
+        let origin = &self.origin;
+        match self.driver.as_ref().map(|driver| (driver, Library::open(driver))) {
+            Err(fault) => format!("{origin} {fault}"),
+            Ok((_, Err(reason))) => {
+                format!("{origin} names a driver that does not load ({reason}), so reinstall it")
+            }
+            Ok((driver, Ok(_))) => {
+                format!(
+                    "{origin} names {driver}, which loads but offers no platform on this machine"
+                )
+            }
+        }
+    }
+}
+
+/// The value of `OCL_ICD_VENDORS`: a folder of `.icd` files, one such file, or a driver.
+pub fn chosen_vendors() -> Option<PathBuf> {
+    env::var_os(VENDORS_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from)
+}
+
+fn is_icd(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "icd")
+}
+
+pub fn in_folder(folder: &Path) -> Vec<Registration> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries.map(|entry| entry.path()).filter(|it| is_icd(it)).collect();
+    files.sort();
+    files.into_iter().map(Registration::in_file).collect()
+}
+
+/// What the loader reads, given the environment and the system's folder of `.icd` files.
+pub fn registered(system_vendors: &Path) -> Vec<Registration> {
     if !cfg!(target_os = "linux") {
-        return INSTALL.into();
+        return Vec::new();
     }
-    let vendors = env::var_os("OCL_ICD_VENDORS").filter(|it| !it.is_empty());
-    let extra = env::var("OCL_ICD_FILENAMES").unwrap_or_default();
-    explain(&vendors.map_or(SYSTEM_VENDORS.into(), PathBuf::from), &extra)
+    let vendors = chosen_vendors().unwrap_or_else(|| system_vendors.into());
+    let mut found = if is_icd(&vendors) {
+        // A bare name stands for a file in the system's folder.
+        let file = Some(system_vendors.join(&vendors)).filter(|it| it.exists());
+        vec![Registration::in_file(file.unwrap_or(vendors))]
+    } else if vendors.is_file() {
+        vec![Registration::in_variable(VENDORS_VARIABLE, &vendors.to_string_lossy())]
+    } else {
+        in_folder(&vendors)
+    };
+    let extra = env::var(FILES_VARIABLE).unwrap_or_default();
+    let extra = extra.split(':').filter(|driver| !driver.is_empty());
+    found.extend(extra.map(|driver| Registration::in_variable(FILES_VARIABLE, driver)));
+    found
 }
 
-/// `vendors` is a folder of `.icd` files, one such file, or a driver; `extra` lists more drivers.
-fn explain(vendors: &Path, extra: &str) -> String {
-    let is_icd = |path: &PathBuf| path.extension().is_some_and(|it| it == "icd");
-    let mut findings = Vec::new();
-    match fs::read_dir(vendors) {
-        Ok(entries) => {
-            let mut files: Vec<_> = entries.flatten().map(|it| it.path()).filter(is_icd).collect();
-            files.sort();
-            findings.extend(files.iter().map(|file| examine_icd(file)));
-        }
-        Err(_) if is_icd(&vendors.into()) => findings.push(examine_icd(vendors)),
-        Err(_) if vendors.is_file() => {
-            findings.push(examine_driver("OCL_ICD_VENDORS", &vendors.to_string_lossy()));
-        }
-        Err(_) => {}
-    }
-    let named = extra.split(':').filter(|it| !it.is_empty());
-    findings.extend(named.map(|driver| examine_driver("OCL_ICD_FILENAMES", driver)));
-    if findings.is_empty() {
-        return format!(
-            "no driver is registered, as {} holds no .icd file; {INSTALL}",
-            vendors.display()
-        );
-    }
-    findings.join("; ")
-}
-
-fn examine_icd(file: &Path) -> String {
-    let name = file.display().to_string();
-    match fs::read_to_string(file) {
-        Err(reason) => format!("{name} cannot be read: {reason}"),
-        Ok(text) => match text.lines().next().map(str::trim) {
-            None | Some("") => format!("{name} names no driver"),
-            Some(driver) => examine_driver(&name, driver),
-        },
-    }
-}
-
-fn examine_driver(origin: &str, driver: &str) -> String {
-    match Library::open(driver) {
-        Err(reason) => {
-            format!("{origin} names a driver that does not load ({reason}), so reinstall it")
-        }
-        Ok(_) => {
-            format!("{origin} names {driver}, which loads but offers no platform on this machine")
-        }
+pub(crate) fn why_no_platform() -> String {
+    let registered = registered(SYSTEM_VENDORS.as_ref());
+    if !cfg!(target_os = "linux") {
+        INSTALL.into()
+    } else if registered.is_empty() {
+        let vendors = chosen_vendors().unwrap_or_else(|| SYSTEM_VENDORS.into());
+        format!("no driver is registered, as {} holds no .icd file; {INSTALL}", vendors.display())
+    } else {
+        registered.iter().map(Registration::why_it_gave_nothing).collect::<Vec<_>>().join("; ")
     }
 }

@@ -20,7 +20,6 @@ use crate::work::GroupLimits;
 use crate::{Buffer, Event, Kernel, Order, Queue, Work};
 
 /// A kernel with its present arguments, and its sizes.
-#[derive(Clone)]
 pub(crate) struct Launch {
     kernel: Arc<Kernel>,
     work: Work,
@@ -82,7 +81,9 @@ impl Queue {
         self.context().require_same(kernel.program().context(), "the kernel")?;
         let mut command = self.command(order)?;
         let parameters = kernel.parameters.lock();
-        let launch = Launch::new(self, kernel, &parameters, work)?;
+        // This may wait for another queue under the lock, since the arguments must not change
+        // meanwhile. No queue needs that lock in order to finish.
+        let launch = Arc::new(Launch::new(self, kernel, &parameters, work)?);
         if work.is_empty() {
             // Drivers disagree on whether an empty loop's launch is an error.
         } else if kernel.was_accepted(self, work) {

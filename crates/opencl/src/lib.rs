@@ -8,7 +8,7 @@ mod contents;
 mod context;
 mod device;
 mod event;
-mod icd;
+pub mod icd;
 mod kernel;
 mod launch;
 mod owned;

@@ -107,6 +107,14 @@ pub fn pin_own() {
     }
 }
 
+/// The folder in which WSL2 shows Windows's GPU drivers, followed by `$rest`.
+#[macro_export]
+macro_rules! wsl_libraries {
+    ($($rest:literal)?) => {
+        concat!("/usr/lib/wsl/lib" $(, $rest)?)
+    };
+}
+
 /// Declares a table of a driver's functions. Each gets a method of its name that returns the
 /// function, or an error if this driver lacks it: `unsafe { api.clFinish()?(queue) }`.
 #[macro_export]

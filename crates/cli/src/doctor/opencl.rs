@@ -3,8 +3,10 @@
 
 use std::{fs, thread};
 
+use opencl::icd::{Registration, SYSTEM_VENDORS, VENDORS_VARIABLE, chosen_vendors, registered};
+
 use super::child::{End, Transcript};
-use super::icd::{self, Registration, VENDORS_VARIABLE};
+use super::icd;
 use super::loading::{self, Entrance};
 use super::packages::Package;
 use super::report::{Fix, Interface, Problem};
@@ -14,7 +16,7 @@ use crate::probe::{Attempt, Task};
 use crate::shell::{quoted, unset};
 
 pub fn examine(system: &System) -> Interface {
-    let registered = icd::registered(system);
+    let registered = registered(&system.path(SYSTEM_VENDORS));
     let list_all = |run_kernels| system.probe(&Task::OpenCl { driver: None, run_kernels }, None);
     let (together, alone) = thread::scope(|scope| {
         let threads: Vec<_> =
@@ -34,7 +36,7 @@ pub fn examine(system: &System) -> Interface {
                 continue;
             }
         }
-        add_devices(&mut found, &mut platforms, transcript, &registration.repair(system));
+        add_devices(&mut found, &mut platforms, transcript, &icd::repair(registration, system));
     }
 
     // The loader may know of drivers that we do not, as it always does off Linux.
@@ -74,7 +76,7 @@ fn loader(system: &System) -> Entrance {
 }
 
 fn try_alone(system: &System, registration: &Registration) -> (Transcript, Vec<Problem>) {
-    let (origin, repair) = (registration.origin(), registration.repair(system));
+    let (origin, repair) = (&registration.origin, icd::repair(registration, system));
     let driver = match &registration.driver {
         Ok(driver) => driver,
         Err(reason) => {
@@ -92,7 +94,8 @@ fn try_alone(system: &System, registration: &Registration) -> (Transcript, Vec<P
     let transcript = system.probe(&task, Some(folder.path()));
 
     let what = format!("{driver}, which {origin} names,");
-    let disable = registration.disable("it would stop TornadoVM too; update it, or disable it");
+    let disable =
+        icd::disable(registration, "it would stop TornadoVM too; update it, or disable it");
     let problem = match &transcript.driver {
         Some(attempt) if loading::is_absent(attempt) => {
             Some(Problem::error("icd-file-missing", format!("{what} does not exist"), repair))
@@ -118,7 +121,8 @@ fn found_no_platform(transcript: &Transcript) -> bool {
 }
 
 fn no_hardware(registration: &Registration) -> Fix {
-    registration.disable(
+    icd::disable(
+        registration,
         "check that its hardware is present and its kernel module loaded; if it is a leftover, \
          disable it",
     )
@@ -161,11 +165,11 @@ fn no_devices(platform: &str, failures: &[(String, Option<i32>)]) -> Problem {
 }
 
 fn not_listed(registration: &Registration, platform: &str) -> Problem {
-    let origin = registration.origin();
+    let origin = &registration.origin;
     let cause = format!("{platform} starts when tried alone, but the loader ignores {origin}");
     let without_slash =
         |it: &std::path::PathBuf| it.is_dir() && !it.to_string_lossy().ends_with('/');
-    let fix = match icd::chosen_vendors().filter(without_slash) {
+    let fix = match chosen_vendors().filter(without_slash) {
         Some(folder) => {
             let command = format!("export {VENDORS_VARIABLE}={}", quoted(&folder.join("")));
             Fix::new("NVIDIA's loader needs a slash at the end of the folder's name", command)
@@ -182,10 +186,11 @@ fn not_listed(registration: &Registration, platform: &str) -> Problem {
 fn nothing_registered(system: &System, register: Option<Fix>) -> Problem {
     let mut cause = "no OpenCL driver is registered".to_owned();
     if cfg!(target_os = "linux") {
-        cause += &format!(": {} holds no .icd file", icd::vendors_folder(system).display());
+        let vendors = chosen_vendors().unwrap_or_else(|| system.path(SYSTEM_VENDORS));
+        cause += &format!(": {} holds no .icd file", vendors.display());
     }
     let fix = register.unwrap_or_else(|| match system.gpus.first() {
-        _ if icd::chosen_vendors().is_some() => Fix::new(
+        _ if chosen_vendors().is_some() => Fix::new(
             format!("{VENDORS_VARIABLE} names that folder; unset it"),
             unset(VENDORS_VARIABLE),
         ),

@@ -9,7 +9,7 @@ use super::packages::Family;
 use super::report::{Fix, Problem};
 use crate::probe::Task;
 
-pub const WSL_LIBRARIES: &str = "/usr/lib/wsl/lib";
+pub const WSL_LIBRARIES: &str = support::wsl_libraries!();
 
 const LIBRARY_FOLDERS: [&str; 11] = [
     "/usr/lib/x86_64-linux-gnu",
@@ -98,7 +98,7 @@ impl System {
         };
         let on_bus = files_in(&self.path("/sys/bus/pci/devices")).into_iter().filter_map(vendor_of);
         // Containers and WSL2 may hide the bus.
-        let signs = ["/dev/nvidiactl", "/usr/lib/wsl/lib/libcuda.so.1"];
+        let signs = ["/dev/nvidiactl", support::wsl_libraries!("/libcuda.so.1")];
         let nvidia = signs.iter().any(|sign| self.path(sign).exists()).then_some(Vendor::Nvidia);
         nvidia.into_iter().chain(on_bus).collect()
     }

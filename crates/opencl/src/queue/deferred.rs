@@ -23,7 +23,7 @@ pub(crate) enum Step {
         source: *mut u8,
         size: usize,
     },
-    Launch(Launch),
+    Launch(Arc<Launch>),
 }
 
 pub struct Deferred {
