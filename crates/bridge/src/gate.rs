@@ -10,7 +10,7 @@ use jni::{Env, jni_sig, jni_str, sys};
 use support::{Error, ErrorKind, Result};
 
 use crate::Java;
-use crate::observing::TracedCall;
+use crate::observing::{begin_call, end_call};
 
 const OUT_OF_MEMORY: &str = "uk/ac/manchester/tornado/api/exceptions/TornadoOutOfMemoryException";
 const ILLEGAL_STATE: &str = "java/lang/IllegalStateException";
@@ -69,11 +69,11 @@ impl<'call> Call<'call> {
     ) -> T {
         // SAFETY: the JVM passed `env` to the native that is running.
         let java = unsafe { Java::new(self.env) };
-        let traced = if observe::trace::is_on() { TracedCall::begin(&java) } else { None };
+        let traced = if observe::trace::is_on() { begin_call(&java) } else { None };
         let outcome = catch_unwind(AssertUnwindSafe(|| body(&java)))
             .unwrap_or_else(|payload| Err(from_panic(payload.as_ref())));
         if let Some(call) = traced {
-            call.end(outcome.as_ref().err());
+            end_call(call, outcome.as_ref().err());
         }
         outcome.unwrap_or_else(|error| {
             raise(&java, throws, &error);

@@ -5,18 +5,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use jni::objects::{JObject, JString};
+use jni::objects::JString;
 use jni::{Env, jni_sig, jni_str, sys};
-use observe::{Library, Nanos, trace};
+use observe::{Library, trace};
 use once_cell::sync::OnceCell;
 use parking_lot::RwLock;
 use support::Error;
 
 use crate::Java;
 use crate::jvmti::{Jvmti, Method};
-
-/// Where the first of our libraries to load leaves the trace's time 0 for the others.
-const ORIGIN_PROPERTY: &str = "tornado.native.trace.origin";
 
 static JVMTI: OnceCell<Jvmti> = OnceCell::new();
 
@@ -31,56 +28,43 @@ pub unsafe fn start(vm: *mut sys::JavaVM, java: &Java<'_>, library: &'static Lib
         return log::warn!("this JVM has no JVMTI, so there will be no trace and no summary");
     };
     JVMTI.get_or_init(|| jvmti);
-    observe::start(library, java.optionally(origin).flatten().unwrap_or_else(SystemTime::now));
+    observe::start(library, java.optionally(process_start).unwrap_or_else(SystemTime::now));
 }
 
-fn origin(env: &mut Env<'_>) -> jni::errors::Result<Option<SystemTime>> {
-    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
-    let name = JObject::from(env.new_string(ORIGIN_PROPERTY)?);
-    let value = JObject::from(env.new_string(now.to_string())?);
-    let (system, signature) = (jni_str!("java/lang/System"), jni_sig!("()Ljava/util/Properties;"));
-    let properties =
-        env.call_static_method(system, jni_str!("getProperties"), signature, &[])?.l()?;
-    let signature = jni_sig!("(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
-    let arguments = [(&name).into(), (&value).into()];
-    let earlier =
-        env.call_method(properties, jni_str!("putIfAbsent"), signature, &arguments)?.l()?;
-    let micros = match earlier.is_null() {
-        true => Some(now),
-        false => env.cast_local::<JString>(earlier)?.try_to_string(env)?.parse().ok(),
-    };
-    Ok(micros.map(|it| UNIX_EPOCH + Duration::from_micros(it)))
+/// Each library gets the same answer, which makes it the trace's time 0.
+fn process_start(env: &mut Env<'_>) -> jni::errors::Result<SystemTime> {
+    let (class, signature) =
+        (jni_str!("java/lang/ProcessHandle"), jni_sig!("()Ljava/lang/ProcessHandle;"));
+    let mut found = env.call_static_method(class, jni_str!("current"), signature, &[])?.l()?;
+    for (getter, signature) in [
+        (jni_str!("info"), jni_sig!("()Ljava/lang/ProcessHandle$Info;")),
+        (jni_str!("startInstant"), jni_sig!("()Ljava/util/Optional;")),
+        (jni_str!("get"), jni_sig!("()Ljava/lang/Object;")),
+    ] {
+        found = env.call_method(&found, getter, signature, &[])?.l()?;
+    }
+    let millis = env.call_method(&found, jni_str!("toEpochMilli"), jni_sig!("()J"), &[])?.j()?;
+    Ok(UNIX_EPOCH + Duration::from_millis(millis.unsigned_abs()))
 }
 
 extern "system" fn finish(_: Jvmti, _: *mut sys::JNIEnv) {
     let _ = catch_unwind(observe::finish);
 }
 
-/// A native call that is on its way into the trace.
-pub struct TracedCall {
-    thread: u64,
-    name: Arc<str>,
-    start: Nanos,
+#[cold]
+#[inline(never)]
+pub fn begin_call(java: &Java<'_>) -> Option<trace::Call> {
+    let begin = || {
+        let jvmti = *JVMTI.get()?;
+        Some(trace::Call::begin(thread_id(jvmti, java)?, native_name(jvmti, java)?))
+    };
+    catch_unwind(AssertUnwindSafe(begin)).ok()?
 }
 
-impl TracedCall {
-    #[cold]
-    #[inline(never)]
-    pub fn begin(java: &Java<'_>) -> Option<Self> {
-        let begin = || {
-            let jvmti = *JVMTI.get()?;
-            let (thread, name) = (thread_id(jvmti, java)?, native_name(jvmti, java)?);
-            Some(Self { thread, name, start: observe::now() })
-        };
-        catch_unwind(AssertUnwindSafe(begin)).ok()?
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub fn end(self, failure: Option<&Error>) {
-        let span = self.start..observe::now();
-        let _ = catch_unwind(|| trace::native_call(self.thread, &self.name, span, failure));
-    }
+#[cold]
+#[inline(never)]
+pub fn end_call(call: trace::Call, failure: Option<&Error>) {
+    let _ = catch_unwind(|| call.end(failure));
 }
 
 fn native_name(jvmti: Jvmti, java: &Java<'_>) -> Option<Arc<str>> {

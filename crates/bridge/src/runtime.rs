@@ -41,7 +41,6 @@ pub unsafe fn on_load(vm: *mut sys::JavaVM, stamp: &str, library: &'static Libra
         };
         let settings = settings::init(|name| java.property(name));
         log::info!("loaded {stamp} with {settings:?}");
-        #[cfg(windows)]
         support::library::pin_own();
         // SAFETY: `java` came from `vm`.
         unsafe { observing::start(vm, &java, library) };

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use observe::{Nanos, Track};
+use observe::{Nanos, Totals, Track};
 use parking_lot::Mutex;
 use support::failure::{Culprit, Sticky};
 use support::{Error, Result};
@@ -34,6 +34,7 @@ pub(crate) struct Entries {
     pub used: Vec<Arc<dyn Send + Sync>>,
     pub uploads: Vec<Vec<u8>>,
     pub downloads: Vec<Download>,
+    pub totals: Totals,
     pub stopwatch: Option<Stopwatch>,
 }
 
@@ -41,16 +42,18 @@ impl Entries {
     /// # Safety
     /// The commands must have run to their end, and must not be running again.
     pub unsafe fn deliver(&self) -> Result<()> {
+        self.stopwatch.iter().for_each(Stopwatch::stop);
         self.downloads.iter().try_for_each(|Download { staging, destination }| {
             // SAFETY: the finished copy has filled that many bytes of the staging memory.
             unsafe { destination.deliver(staging.as_ptr()) }
         })
     }
 
-    /// Adds a finished execution to its queue's track, if there is one.
-    pub fn report(&self, track: Option<&Track>, issued: Nanos) {
-        if let (Some(stopwatch), Some(track)) = (&self.stopwatch, track) {
-            stopwatch.report(track, issued);
+    /// Notes that the commands were given to the queue of `track`, no sooner than `issued`.
+    pub fn started(&mut self, track: Option<&Track>, issued: Nanos) {
+        self.totals.count();
+        if let (Some(stopwatch), Some(track)) = (&mut self.stopwatch, track) {
+            stopwatch.start(track, issued);
         }
     }
 
@@ -64,6 +67,7 @@ impl Entries {
         self.used.clear();
         self.uploads.clear();
         self.downloads.clear();
+        self.totals = Totals::default();
         self.stopwatch.iter_mut().for_each(Stopwatch::clear);
     }
 }

@@ -104,9 +104,9 @@ impl CommandList {
             Phase::Immediate(ref track) => {
                 let issued = observe::now();
                 append(&mut Recorder { list: self, entries })?;
+                entries.started(track.as_deref(), issued);
                 // SAFETY: the list is synchronous, so the command has run.
                 unsafe { entries.deliver() }?;
-                entries.report(track.as_deref(), issued);
                 entries.clear();
                 Ok(())
             }

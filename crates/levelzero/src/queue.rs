@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 
 use level_zero_sys::*;
-use observe::{Nanos, Track};
+use observe::Track;
 use parking_lot::Mutex;
 use support::failure::Sticky;
 use support::{Error, Result};
@@ -40,8 +40,7 @@ pub struct Queue {
 struct Backlog {
     /// How many executions are known to have finished. Those in `running` are numbered after them.
     finished: u64,
-    /// Each with the time of its submission.
-    running: VecDeque<(Arc<Journal>, Nanos)>,
+    running: VecDeque<Arc<Journal>>,
 }
 
 impl Backlog {
@@ -128,8 +127,9 @@ impl Queue {
             ze!(zeCommandQueueExecuteCommandLists(self.raw.get(), 1, &mut list.raw.get(), fence))
         }
         .inspect_err(|error| self.fail(error))?;
+        list.journal.entries.lock().started(self.track.as_deref(), issued);
         let mut backlog = self.backlog.lock();
-        backlog.running.push_back((list.journal.clone(), issued));
+        backlog.running.push_back(list.journal.clone());
         let submission = Submission { queue: self.clone(), number: backlog.latest() };
         if let Some(claim) = &mut claim {
             **claim = Some(submission.clone());
@@ -168,27 +168,24 @@ impl Queue {
         let delivered = waited.and_then(|()| {
             self.failure.check()?;
             let mut backlog = self.backlog.lock();
-            while let Some((journal, issued)) =
-                backlog.running.front().filter(|_| backlog.finished < number)
+            while let Some(journal) = backlog.running.front().filter(|_| backlog.finished < number)
             {
-                let entries = journal.entries.lock();
                 // SAFETY: this execution has finished, and its list runs again only once it is
                 // counted as finished below.
-                unsafe { entries.deliver() }?;
-                entries.report(self.track.as_deref(), *issued);
-                drop(entries);
+                unsafe { journal.entries.lock().deliver() }?;
                 backlog.running.pop_front();
                 backlog.finished += 1;
             }
             Ok(Progress::Finished)
         });
+        self.track.iter().for_each(|track| track.collect());
         delivered.inspect_err(|error| self.fail(error))
     }
 
     #[cold]
     fn fail(&self, error: &Error) {
         let cause = self.failure.record(error);
-        for (journal, _) in &self.backlog.lock().running {
+        for journal in &self.backlog.lock().running {
             journal.fail(&journal.entries.lock(), cause);
         }
     }

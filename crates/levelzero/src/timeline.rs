@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use level_zero_sys::*;
-use observe::{Nanos, Track, Work};
+use observe::{Nanos, Times, Track, Work};
+use once_cell::sync::OnceCell;
 use support::{Error, Result};
 
 use crate::descriptor::{EventOptions, PoolOptions};
@@ -37,6 +38,8 @@ struct Stamp {
     event: Result<Arc<Event>>,
     /// A command signals only one event, so the caller's must serve if there is one.
     is_callers: bool,
+    /// Of the latest execution.
+    times: Arc<OnceCell<Result<Times>>>,
 }
 
 impl Stopwatch {
@@ -63,7 +66,12 @@ impl Stopwatch {
             Some(_) => Err(Error::unavailable("it signals an event that keeps no timestamps")),
             None => self.spare_event().inspect(|event| order.signal = Some(event.clone())),
         };
-        self.stamps.push(Stamp { work: work.into_owned(), event, is_callers });
+        self.stamps.push(Stamp {
+            work: work.into_owned(),
+            event,
+            is_callers,
+            times: Arc::default(),
+        });
     }
 
     fn spare_event(&mut self) -> Result<Arc<Event>> {
@@ -79,11 +87,19 @@ impl Stopwatch {
         self.spare.pop().ok_or_else(|| Error::internal("a new pool has no event"))
     }
 
-    /// Adds an execution that began no sooner than `issued`, and has finished.
-    pub fn report(&self, track: &Track, issued: Nanos) {
+    /// Adds the commands of an execution that began no sooner than `issued`.
+    pub fn start(&mut self, track: &Track, issued: Nanos) {
+        for stamp in &mut self.stamps {
+            stamp.times = Arc::default();
+            let times = stamp.times.clone();
+            track.add(stamp.work.clone(), issued, move || times.get().cloned().transpose());
+        }
+    }
+
+    /// Reads the times of that execution, which has finished.
+    pub fn stop(&self) {
         for stamp in &self.stamps {
-            let times = self.read(stamp).map(|run| Some(run.into()));
-            track.add(stamp.work.clone(), issued, move || times.clone());
+            stamp.times.get_or_init(|| self.read(stamp).map(Times::from));
         }
     }
 
@@ -121,6 +137,7 @@ impl Recorder<'_> {
         if let Some(stopwatch) = &mut self.entries.stopwatch {
             stopwatch.stamp(work, &mut order);
         }
-        append(self, order).inspect(|()| work.count())
+        self.entries.totals.include(&work);
+        append(self, order)
     }
 }

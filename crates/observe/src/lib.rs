@@ -4,6 +4,7 @@
 //! it adds its commands. Without either there are no tracks, and nothing is timed.
 
 mod clock;
+mod collector;
 mod counters;
 mod device;
 pub mod energy;
@@ -15,12 +16,14 @@ mod work;
 use std::time::SystemTime;
 
 pub use clock::{Nanos, Times, now};
+use collector::Collector;
 pub use counters::{Counter, Held};
 pub use device::Device;
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 use support::settings;
 pub use track::Track;
-pub use work::{Direction, Work};
+pub use work::{Direction, Totals, Work};
 
 /// One of the three libraries. Each has its own copy of this crate.
 pub struct Library {
@@ -33,6 +36,7 @@ pub struct Library {
 }
 
 static OBSERVED: OnceCell<&Library> = OnceCell::new();
+static COLLECTOR: Mutex<Option<Collector>> = Mutex::new(None);
 
 /// Whether the settings ask for something that needs [`start`] and [`finish`].
 pub fn is_wanted() -> bool {
@@ -41,18 +45,23 @@ pub fn is_wanted() -> bool {
 
 /// `origin` is the trace's time 0, on which the libraries of a process must agree.
 pub fn start(library: &'static Library, origin: SystemTime) {
-    if OBSERVED.set(library).is_ok() {
-        clock::start(origin);
-        trace::start(origin);
+    match Collector::start() {
+        Ok(collector) => *COLLECTOR.lock() = Some(collector),
+        Err(reason) => return log::warn!("no thread for the trace and the summary: {reason}"),
     }
+    OBSERVED.get_or_init(|| library);
+    clock::start(origin);
+    trace::start(origin);
 }
 
 /// Completes the trace and prints the summary, without waiting for any device.
 pub fn finish() {
-    let Some(library) = OBSERVED.get() else { return };
-    track::end_all();
+    let (Some(library), Some(collector)) = (OBSERVED.get(), COLLECTOR.lock().take()) else {
+        return;
+    };
+    let energy = collector.finish();
     trace::finish();
-    if settings::get().summary {
-        summary::print(library);
+    if summary::is_on() {
+        summary::print(library, energy);
     }
 }

@@ -28,6 +28,7 @@ struct Sum {
 struct Sums {
     kernels: BTreeMap<String, Sum>,
     transfers: BTreeMap<Direction, Sum>,
+    has_graphs: bool,
 }
 
 static SUMS: Mutex<Sums> = Mutex::new(Sums::new());
@@ -42,13 +43,20 @@ pub(crate) fn add(work: &Work<String>, nanos: Option<u64>) {
     }
 }
 
-pub(crate) fn print(library: &Library) {
-    let mut lines = vec![format!("[tornado-native] summary of tornado-{}", library.name)];
-    lines.extend(SUMS.lock().lines());
-    lines.push(format!("peak device memory: {}", binary_size(Counter::PeakDeviceBytes.get())));
+/// A line for each device that has had work. This asks their drivers.
+pub(crate) fn read_energy() -> Vec<String> {
+    let mut lines = Vec::new();
     device::read_energy(|name, board, seconds| {
         lines.push(format!("energy of {}: {}", plain(name), energy(board, seconds)));
     });
+    lines
+}
+
+pub(crate) fn print(library: &Library, energy: Vec<String>) {
+    let mut lines = vec![format!("[tornado-native] summary of tornado-{}", library.name)];
+    lines.extend(SUMS.lock().lines());
+    lines.push(format!("peak device memory: {}", binary_size(Counter::PeakDeviceBytes.get())));
+    lines.extend(energy);
     let kept = (library.never_released)();
     let kept = |counter| kept.iter().filter(|it| it.0 == counter).map(|it| it.1 as u64).sum();
     lines.push(format!("still held: {}", held(|it| it.get().saturating_sub(kept(it)))));
@@ -58,7 +66,7 @@ pub(crate) fn print(library: &Library) {
 
 impl Sums {
     const fn new() -> Self {
-        Self { kernels: BTreeMap::new(), transfers: BTreeMap::new() }
+        Self { kernels: BTreeMap::new(), transfers: BTreeMap::new(), has_graphs: false }
     }
 
     fn add(&mut self, work: &Work<String>, nanos: Option<u64>) {
@@ -72,6 +80,7 @@ impl Sums {
                 (self.kernels.entry(name.into()).or_default(), 0)
             }
         };
+        self.has_graphs |= matches!(work, Work::Graph { .. });
         sum.commands += 1;
         sum.bytes += bytes;
         if let Some(nanos) = nanos {
@@ -102,6 +111,9 @@ impl Sums {
                 line += &format!(", {}, {}/s", time(sum.nanos), binary_size(rate as u64));
             }
             lines.push(line + &sum.untimed());
+        }
+        if self.has_graphs {
+            lines.push("transfers within a graph count as part of it".into());
         }
         lines
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use support::Result;
 
-use crate::trace::{self, Row};
+use crate::trace::{self, Ending, Row};
 use crate::{Device, Nanos, Times, Work, now, summary};
 
 /// Bounds the memory, and the driver's events, that a device which falls behind can tie up.
@@ -28,6 +28,8 @@ struct Pending {
 pub struct Track {
     device: Arc<Device>,
     pending: Mutex<VecDeque<Pending>>,
+    /// Keeps the commands in their order when two threads collect.
+    collecting: Mutex<()>,
     rows: Mutex<Rows>,
 }
 
@@ -45,7 +47,12 @@ impl Track {
         static SO_FAR: AtomicU32 = AtomicU32::new(0);
         let name = format!("{kind} {}", SO_FAR.fetch_add(1, Relaxed) + 1);
         let rows = Mutex::new(Rows { name, rows: Vec::new() });
-        let track = Arc::new(Self { device, pending: Mutex::default(), rows });
+        let track = Arc::new(Self {
+            device,
+            pending: Mutex::default(),
+            collecting: Mutex::default(),
+            rows,
+        });
         let mut tracks = TRACKS.lock();
         tracks.retain(|known| known.strong_count() > 0);
         tracks.push(Arc::downgrade(&track));
@@ -79,25 +86,40 @@ impl Track {
 
     /// Records the commands that have ended, up to the first that has not.
     pub fn collect(&self) {
-        while let Some(first) = self.next() {
-            if !self.record(&first) {
-                return self.pending.lock().push_front(first);
-            }
+        if let Some(_alone) = self.collecting.try_lock() {
+            self.record_ended();
         }
     }
 
     /// Records every command, without a time if it has not ended.
-    fn end(&self) {
-        while let Some(first) = self.next() {
-            if !self.record(&first) {
-                untimed(&first.work, "it had not ended");
-            }
-        }
+    pub(crate) fn collect_last(&self) {
+        let _alone = self.collecting.lock();
+        self.record_ended();
+        self.give_up();
     }
 
-    /// Takes a command out, so that the driver is asked about it under no lock of ours.
-    fn next(&self) -> Option<Pending> {
-        self.pending.lock().pop_front()
+    /// Records what is pending as unfinished, without asking the driver, and hands it over.
+    pub(crate) fn give_up(&self) -> impl Sized + use<> {
+        let pending = std::mem::take(&mut *self.pending.lock());
+        pending.iter().for_each(|it| summary::add(&it.work, None));
+        // The others are only waiting for the first.
+        if let Some(Pending { work, issued, .. }) = pending.front().filter(|_| trace::is_on()) {
+            let mut rows = self.rows.lock();
+            let start = rows.rows.first().map_or(0, |(_, end)| *end).max(*issued);
+            let span = start..now().max(start);
+            trace::command(rows.free_for(&span, self.device.group), work, span, Ending::Unfinished);
+        }
+        pending
+    }
+
+    fn record_ended(&self) {
+        // A command is taken out first, so that a slow driver keeps nobody from adding another.
+        let next = || self.pending.lock().pop_front();
+        while let Some(first) = next() {
+            if !self.record(&first) {
+                return self.pending.lock().push_front(first);
+            }
+        }
     }
 
     /// False if the command has not ended.
@@ -109,7 +131,7 @@ impl Track {
                 if trace::is_on() {
                     let span = self.device.offset.lock().place(times, *issued..now());
                     let row = self.rows.lock().free_for(&span, self.device.group);
-                    trace::command(row, work, span);
+                    trace::command(row, work, span, Ending::Finished);
                 }
             }
             Ok(Some(_)) => untimed(work, "the driver has it end before it starts"),
@@ -121,7 +143,7 @@ impl Track {
 
 impl Drop for Track {
     fn drop(&mut self) {
-        self.end();
+        self.collect_last();
     }
 }
 
@@ -139,13 +161,12 @@ impl Rows {
 }
 
 fn untimed(work: &Work<String>, reason: &str) {
-    log::info!("no time for {:?}: {reason}", work.name());
+    log::warn!("a command could not be timed, and is in no trace: {reason}");
     summary::add(work, None);
 }
 
-pub(crate) fn end_all() {
-    let tracks: Vec<_> = TRACKS.lock().iter().filter_map(Weak::upgrade).collect();
-    tracks.iter().for_each(|track| track.end());
+pub(crate) fn all() -> Vec<Arc<Track>> {
+    TRACKS.lock().iter().filter_map(Weak::upgrade).collect()
 }
 
 #[cfg(test)]

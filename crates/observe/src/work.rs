@@ -29,20 +29,45 @@ pub enum Work<Name> {
     },
 }
 
+/// What some commands add to the counters each time they run.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    launches: usize,
+    uploaded: usize,
+    downloaded: usize,
+}
+
+impl Totals {
+    #[inline]
+    pub fn include<Name>(&mut self, work: &Work<Name>) {
+        match *work {
+            Work::Kernel { .. } | Work::Graph { .. } => self.launches += 1,
+            Work::Transfer { direction: Direction::Upload, bytes } => self.uploaded += bytes,
+            Work::Transfer { direction: Direction::Download, bytes } => self.downloaded += bytes,
+            Work::Transfer { direction: Direction::Within, .. } => {}
+        }
+    }
+
+    #[inline]
+    pub fn count(self) {
+        let amounts = [
+            (Counter::Launches, self.launches),
+            (Counter::UploadedBytes, self.uploaded),
+            (Counter::DownloadedBytes, self.downloaded),
+        ];
+        for (counter, amount) in amounts.into_iter().filter(|(_, amount)| *amount > 0) {
+            counter.increase(amount);
+        }
+    }
+}
+
 impl<Name> Work<Name> {
-    /// To be called when the driver has accepted it.
+    /// To be called when it has been set going.
     #[inline]
     pub fn count(&self) {
-        match *self {
-            Self::Kernel { .. } | Self::Graph { .. } => Counter::Launches.increase(1),
-            Self::Transfer { direction: Direction::Upload, bytes } => {
-                Counter::UploadedBytes.increase(bytes)
-            }
-            Self::Transfer { direction: Direction::Download, bytes } => {
-                Counter::DownloadedBytes.increase(bytes)
-            }
-            Self::Transfer { direction: Direction::Within, .. } => return,
-        };
+        let mut totals = Totals::default();
+        totals.include(self);
+        totals.count();
     }
 
     pub fn into_owned(self) -> Work<String>

@@ -92,7 +92,22 @@ impl Library {
 }
 
 /// Keeps the library that holds this code loaded for good. The JVM unloads a library with its class
-/// loader, but our threads live on. On Linux a linker flag does the same.
+/// loader, but our threads live on.
+#[cfg(unix)]
+pub fn pin_own() {
+    // SAFETY: zeros are a valid `Dl_info`, `dladdr` only compares the address, and the name that it
+    // gives is that of this loaded library.
+    let is_pinned = unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        let flags = libc::RTLD_LAZY | libc::RTLD_LOCAL | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
+        libc::dladdr(pin_own as *const _, &mut info) != 0
+            && !libc::dlopen(info.dli_fname, flags).is_null()
+    };
+    if !is_pinned {
+        log::info!("cannot keep this library loaded");
+    }
+}
+
 #[cfg(windows)]
 pub fn pin_own() {
     #[link(name = "kernel32")]

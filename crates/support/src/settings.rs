@@ -111,8 +111,8 @@ impl Settings {
             log_dir: reader.path("LOG_DIR").unwrap_or_else(std::env::temp_dir),
             trace: reader.value("TRACE", "a path", |text| Some(trace_file(text))).flatten(),
             trace_limit: reader
-                .value("TRACE_LIMIT", "a size such as 1GiB", size)
-                .unwrap_or(1 << 30),
+                .value("TRACE_LIMIT", "a size such as 256MiB", size)
+                .unwrap_or(256 << 20),
             summary: reader.value("SUMMARY", "on or off", switch).unwrap_or(false),
             opencl_library: reader.path("OPENCL_LIBRARY"),
             cuda_library: reader.path("CUDA_LIBRARY"),

@@ -42,16 +42,10 @@ impl Stream {
         self.capture.read().is_some()
     }
 
-    /// Java waits for earlier events during a capture, and the trace asks for their times, when the
-    /// driver would no longer allow it.
-    fn finish_before_capture(&self) -> Result<()> {
-        self.finish()?;
-        self.timeline.iter().for_each(|it| it.track.collect());
-        Ok(())
-    }
-
+    /// Waits for earlier work first: Java waits for its events during the capture, when the
+    /// driver would no longer let us wait for the stream.
     pub fn begin_capture(self: &Arc<Self>) -> Result<()> {
-        self.finish_before_capture()?;
+        self.finish()?;
         let mut capture = self.capture.write();
         // SAFETY: `self` keeps the stream alive.
         let begin = || unsafe { call!(cuStreamBeginCapture_v2(self.raw.get(), MODE as u32)) };
@@ -67,7 +61,7 @@ impl Stream {
 
     /// Waits for a captured event, which draws this stream into the capture.
     pub(super) fn join(self: &Arc<Self>, capture: &Arc<Capture>, event: &Event) -> Result<()> {
-        self.finish_before_capture()?;
+        self.finish()?;
         let mut own = self.capture.write();
         self.wait_for_event(event)?;
         if own.is_none() {

@@ -3,13 +3,18 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use fs4::fs_std::FileExt;
 use serde_json::{Value, json};
 
 /// Fields and values may be added; anything else needs a new number.
 const FORMAT: u32 = 1;
+/// Comes before each event but the first. JSON has no line break within a string.
+pub const SEPARATOR: &[u8] = b",\n";
+const CUT: &[u8] = b",\n{\"ph\":\"M\",\"name\":\"trace_limit_reached\",\"pid\":1}";
+const PATIENCE: Duration = Duration::from_secs(1);
 const ENDING: &[u8] = b"\n]}\n";
 
 pub struct TraceFile {
@@ -48,7 +53,7 @@ impl TraceFile {
         &self.path
     }
 
-    /// Adds `events`, each of which starts with a comma. If that fails, the file is as it was.
+    /// Adds `events`, each after a [`SEPARATOR`]. The file stays whole if this fails.
     pub fn append(&self, events: &[u8]) -> io::Result<()> {
         self.alone(|| {
             if !self.is_ours() {
@@ -57,17 +62,31 @@ impl TraceFile {
                 ));
             }
             let length = self.file.metadata()?.len();
-            if length + events.len() as u64 > self.limit {
-                return Err(io::Error::other("it has reached TORNADO_NATIVE_TRACE_LIMIT"));
-            }
             let end = length - ENDING.len() as u64;
-            self.end_with(end, events).inspect_err(|_| drop(self.end_with(end, &[])))
+            let add =
+                |text| self.end_with(end, text).inspect_err(|_| drop(self.end_with(end, &[])));
+            let room = self.limit.saturating_sub(length) as usize;
+            if events.len() + CUT.len() <= room {
+                return add(events);
+            }
+            // Without room for the mark, another library has left it already.
+            if let Some(room) = room.checked_sub(CUT.len()) {
+                let cut = (0..=room).rfind(|&at| events[at..].starts_with(SEPARATOR));
+                add(&[&events[..cut.unwrap_or(0)], CUT].concat())?;
+            }
+            Err(io::Error::other("it has reached TORNADO_NATIVE_TRACE_LIMIT"))
         })
     }
 
     fn alone(&self, work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-        // A file system without locks can still serve one library.
-        let _ = FileExt::lock_exclusive(&self.file);
+        let deadline = Instant::now() + PATIENCE;
+        // A file system without locks gives an error, and can still serve one library.
+        while let Ok(false) = FileExt::try_lock_exclusive(&self.file) {
+            if Instant::now() > deadline {
+                return Err(io::Error::other("another process keeps it locked"));
+            }
+            thread::sleep(Duration::from_micros(200));
+        }
         let outcome = work();
         let _ = FileExt::unlock(&self.file);
         outcome
@@ -89,8 +108,6 @@ impl TraceFile {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     fn open(path: &Path, origin: u64, limit: u64) -> TraceFile {
@@ -124,11 +141,24 @@ mod tests {
     }
 
     #[test]
-    fn the_limit_is_kept() {
+    fn a_trace_at_its_limit_has_the_whole_events_that_fit_and_a_mark() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let trace = open(file.path(), 7, 500);
-        trace.append(b",1").unwrap();
-        assert!(trace.append(&b",2".repeat(250)).unwrap_err().to_string().contains("LIMIT"));
-        assert_eq!(events(file.path()), json!([0, 1]));
+        let (trace, other) = (open(file.path(), 7, 500), open(file.path(), 7, 500));
+        for library in [trace, other] {
+            let error = library.append(&b",\n1234".repeat(250)).unwrap_err();
+            assert!(error.to_string().contains("LIMIT"));
+        }
+        assert!((495..=500).contains(&fs::read(file.path()).unwrap().len()));
+        let events = events(file.path());
+        let [_, kept @ .., mark] = &events.as_array().unwrap()[..] else { panic!("{events}") };
+        assert!(kept.iter().all(|it| it == 1234) && mark["name"] == "trace_limit_reached");
+    }
+
+    #[test]
+    fn a_lock_that_is_never_given_up_is_an_error_not_a_hang() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let trace = open(file.path(), 7, u64::MAX);
+        FileExt::lock_exclusive(file.as_file()).unwrap();
+        assert!(trace.append(b",1").unwrap_err().to_string().contains("locked"));
     }
 }

@@ -5,7 +5,9 @@
 
 mod file;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::SystemTime;
@@ -15,13 +17,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use support::{Error, settings};
 
-use self::file::TraceFile;
+use self::file::{SEPARATOR, TraceFile};
 use crate::{Nanos, OBSERVED, Work, now};
 
-/// Events wait in memory until they have this many bytes,
+/// Events wait in memory until they have this many bytes, or until a [`flush`].
 const BATCH_BYTES: usize = 64 << 10;
-/// or until one comes this long after the last write.
-const BATCH_NANOS: Nanos = 250_000_000;
 
 const JAVA_GROUP: u32 = 1;
 /// Perfetto wants row numbers to be unique, so each library has its own, far above any thread's id.
@@ -29,11 +29,12 @@ const ROWS_PER_LIBRARY: u32 = 100_000_000;
 
 static IS_ON: AtomicBool = AtomicBool::new(false);
 static TRACE: Mutex<Option<Trace>> = Mutex::new(None);
+/// Each thread's native call and its start, to show where a program was when it ended.
+static RUNNING: Mutex<BTreeMap<u64, (Arc<str>, Nanos)>> = Mutex::new(BTreeMap::new());
 
 struct Trace {
     file: TraceFile,
     batch: Vec<u8>,
-    written_at: Nanos,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -65,15 +66,24 @@ pub(crate) fn start(origin: SystemTime) {
     let first = group_name(JAVA_GROUP, "Java threads");
     match TraceFile::open(path, origin, &first, settings::get().trace_limit as u64) {
         Ok(file) => {
-            *TRACE.lock() = Some(Trace { file, batch: Vec::new(), written_at: now() });
+            *TRACE.lock() = Some(Trace { file, batch: Vec::new() });
             IS_ON.store(true, Relaxed);
         }
         Err(reason) => log::warn!("cannot write a trace to {}: {reason}", path.display()),
     }
 }
 
+pub(crate) fn flush() {
+    write(&mut TRACE.lock());
+}
+
 /// Writes what is left, and no more after that, so that the process cannot end in mid-write.
 pub(crate) fn finish() {
+    let running = std::mem::take(&mut *RUNNING.lock());
+    for (tid, (name, start)) in running {
+        let args = json!({ "unfinished": true });
+        slice(Row { pid: JAVA_GROUP, tid }, "native", &name, start..now(), args);
+    }
     let mut trace = TRACE.lock();
     write(&mut trace);
     stop(&mut trace);
@@ -83,12 +93,29 @@ pub fn name_thread(thread: u64, name: &str) {
     name_row(Row { pid: JAVA_GROUP, tid: thread }, name);
 }
 
-pub fn native_call(thread: u64, name: &str, span: Range<Nanos>, failure: Option<&Error>) {
-    let args = failure.map_or(Value::Null, |error| json!({ "threw": error.to_string() }));
-    slice(Row { pid: JAVA_GROUP, tid: thread }, "native", name, span, args);
-    if failure.is_some() {
-        // This is what the reader will look for, even if the JVM is killed next.
-        write(&mut TRACE.lock());
+/// A native call that is running.
+pub struct Call {
+    thread: u64,
+    name: Arc<str>,
+    start: Nanos,
+}
+
+impl Call {
+    pub fn begin(thread: u64, name: Arc<str>) -> Self {
+        let start = now();
+        RUNNING.lock().insert(thread, (name.clone(), start));
+        Self { thread, name, start }
+    }
+
+    pub fn end(self, failure: Option<&Error>) {
+        let span = self.start..now();
+        RUNNING.lock().remove(&self.thread);
+        let args = failure.map_or(Value::Null, |error| json!({ "threw": error.to_string() }));
+        slice(Row { pid: JAVA_GROUP, tid: self.thread }, "native", &self.name, span, args);
+        if failure.is_some() {
+            // This is what the reader will look for, even if the JVM is killed next.
+            flush();
+        }
     }
 }
 
@@ -104,14 +131,23 @@ pub(crate) fn new_row(group: u32, name: &str) -> Row {
     row
 }
 
-pub(crate) fn command(row: Row, work: &Work<String>, span: Range<Nanos>) {
-    let (category, args) = match work {
+#[derive(PartialEq, Eq)]
+pub(crate) enum Ending {
+    Finished,
+    Unfinished,
+}
+
+pub(crate) fn command(row: Row, work: &Work<String>, span: Range<Nanos>, ending: Ending) {
+    let (category, mut args) = match work {
         Work::Kernel { global, local, .. } => {
             ("kernel", json!({ "global": global, "local": local }))
         }
         Work::Graph { .. } => ("graph", Value::Null),
         Work::Transfer { bytes, .. } => ("transfer", json!({ "bytes": bytes })),
     };
+    if ending == Ending::Unfinished {
+        args["unfinished"] = true.into();
+    }
     slice(row, category, work.name(), span, args);
 }
 
@@ -134,18 +170,17 @@ fn add(event: &impl Serialize) {
     let Ok(text) = serde_json::to_vec(event) else { return };
     let mut locked = TRACE.lock();
     let Some(trace) = locked.as_mut() else { return };
-    trace.batch.extend(b",\n");
+    trace.batch.extend(SEPARATOR);
     trace.batch.extend(text);
-    if trace.batch.len() >= BATCH_BYTES || now() - trace.written_at >= BATCH_NANOS {
+    if trace.batch.len() >= BATCH_BYTES {
         write(&mut locked);
     }
 }
 
 fn write(locked: &mut Option<Trace>) {
-    let Some(trace) = locked else { return };
+    let Some(trace) = locked.as_mut().filter(|it| !it.batch.is_empty()) else { return };
     let written = trace.file.append(&trace.batch);
     trace.batch.clear();
-    trace.written_at = now();
     if let Err(reason) = written {
         log::warn!("the trace in {} ends here: {reason}", trace.file.path().display());
         stop(locked);

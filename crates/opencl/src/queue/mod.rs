@@ -180,7 +180,6 @@ impl Queue {
         if let Err(error) = self.drain() {
             log::warn!("while releasing a queue: {error}");
         }
-        self.track.iter().for_each(|track| track.collect());
     }
 
     pub(crate) fn flush_driver(&self) -> Result<()> {

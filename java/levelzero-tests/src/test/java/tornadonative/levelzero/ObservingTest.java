@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tornadonative.counters.Counter;
 import tornadonative.counters.Library;
 import tornadonative.spirv.SpirvKernel;
 import tornadonative.testkit.Scenario;
@@ -121,6 +122,7 @@ class ObservingTest implements TraceCheck, SummaryCheck, CountersCheck {
                 on.lane.flush();
             }));
             on.close();
+            assertEquals(6, Library.LEVEL_ZERO.get(Counter.LAUNCHES));
         });
         List<Trace.Event> kernels = Trace.read(file).slices("kernel");
         assertEquals(4, kernels.size());
@@ -128,6 +130,27 @@ class ObservingTest implements TraceCheck, SummaryCheck, CountersCheck {
             assertTrue(kernels.get(i - 1).endNanos() <= kernels.get(i).startNanos(), kernels::toString);
         }
         assertMentions(output.stderr(), "       6  ", "fill (2 without a time)");
+    }
+
+    @Test
+    void aHangShowsTheCommandAndTheCallThatNeverEnded(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("trace.json");
+        var output = TraceCheck.tracedTo(file).property("tornado.native.summary", true).run(() -> {
+            Fill plan = new Fill("fill");
+            TestDriver.hold(true);
+            Thread stuck = new Thread(plan::execute);
+            stuck.start();
+            while (!Arrays.toString(stuck.getStackTrace()).contains("zeCommandQueueSynchronize")) {
+                Thread.sleep(10);
+            }
+            Thread.sleep(500);
+            System.exit(0);
+        });
+        assertEquals(List.of("LevelZeroCommandQueue.zeCommandQueueSynchronize_native", "upload"),
+                Trace.read(file).slices("native", "transfer", "kernel").stream()
+                        .filter(it -> it.args() != null && it.args().has("unfinished")).map(Trace.Event::name)
+                        .sorted().toList());
+        assertMentions(output.stderr(), "fill (1 without a time)");
     }
 
     @Test

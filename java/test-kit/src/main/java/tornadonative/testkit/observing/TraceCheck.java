@@ -121,7 +121,21 @@ public interface TraceCheck extends Subject {
         assertEquals(1, output.logLines().size());
         assertMentions(output.stderr(), file, "TORNADO_NATIVE_TRACE_LIMIT");
         long size = Files.size(Path.of(file));
-        assertTrue(size > 100 << 10 && size <= 200 << 10, () -> size + " bytes");
+        assertTrue(size > 199 << 10 && size <= 200 << 10, () -> size + " bytes");
+    }
+
+    @Test
+    @Tag(Tags.ONCE)
+    default void theTraceCatchesUpWhileTheProgramIsIdle(@TempDir Path folder) {
+        String file = folder.resolve("trace.json").toString();
+        Planner planner = planner();
+        tracedTo(Path.of(file)).run(() -> {
+            planner.plan().execute();
+            // The child's time limit ends this if it never comes.
+            while (!Files.readString(Path.of(file)).contains("\"name\":\"download\"")) {
+                Thread.sleep(50);
+            }
+        });
     }
 
     @Test
