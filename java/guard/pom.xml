@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>guard</artifactId>
-  <description>A Java agent under which a TornadoVM backend without a driver is skipped.</description>
+  <description>A Java agent under which a TornadoVM backend without a driver is skipped, and a failed task graph is not resumed.</description>
 
   <properties>
     <!-- These tests load no native library. -->

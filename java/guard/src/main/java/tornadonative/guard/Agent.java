@@ -5,7 +5,7 @@ import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Hands the few classes that start TornadoVM's backends to {@link Rewriter} as they are loaded. */
+/** Has TornadoVM's interpreter, and the few classes that start its backends, rewritten as they are loaded. */
 public final class Agent implements ClassFileTransformer {
     private static final AtomicBoolean STARTED = new AtomicBoolean();
 
@@ -23,13 +23,14 @@ public final class Agent implements ClassFileTransformer {
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] code) {
-        if (name == null || !Rewriter.concerns(name)) {
+        boolean interpreter = InterpreterRewriter.INTERPRETER.equals(name);
+        if (name == null || !(interpreter || Rewriter.concerns(name))) {
             return null;
         }
         try {
-            // The rewritten class will call Guard through its own loader.
+            // The rewritten class will call ours through its own loader.
             Class.forName(Guard.class.getName(), false, loader);
-            return Rewriter.rewrite(name, code);
+            return interpreter ? InterpreterRewriter.rewrite(code) : Rewriter.rewrite(name, code);
         } catch (ClassNotFoundException | RuntimeException failure) {
             Guard.warn("the backend guard leaves " + name + " as it is: " + failure);
             return null;

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import javax.tools.ToolProvider;
 
 /**
@@ -93,14 +94,19 @@ final class MakeBelieveRuntime {
 
     /** Gives the module's folder. {@code counter} names the method that counts a backend's devices. */
     static Path compile(Path folder, String counter) throws IOException {
+        return compile(folder, CLASSES, source -> source.replace("COUNTER", counter));
+    }
+
+    /** Makes the module of other classes, which are named from TornadoVM's base package on. */
+    static Path compile(Path folder, Map<String, String> classes, UnaryOperator<String> edit) throws IOException {
         Path module = Files.createDirectories(folder).resolve("classes");
         String declaration = "module make.believe { exports " + BASE + "api; }";
         List<String> arguments = new ArrayList<>(List.of("-d", module.toString(),
                 Files.writeString(folder.resolve("module-info.java"), declaration).toString()));
-        for (Map.Entry<String, String> entry : CLASSES.entrySet()) {
+        for (Map.Entry<String, String> entry : classes.entrySet()) {
             int dot = entry.getKey().lastIndexOf('.');
-            String header = "package BASE." + entry.getKey().substring(0, dot) + "; import BASE.api.Backend;\n";
-            String source = (header + entry.getValue()).replace("BASE.", BASE).replace("COUNTER", counter);
+            String header = "package BASE." + entry.getKey().substring(0, dot) + "; import BASE.api.*;\n";
+            String source = edit.apply(header + entry.getValue()).replace("BASE.", BASE);
             Path file = folder.resolve(entry.getKey().substring(dot + 1) + ".java");
             arguments.add(Files.writeString(file, source).toString());
         }
