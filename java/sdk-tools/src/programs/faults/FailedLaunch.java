@@ -3,7 +3,6 @@ package faults;
 import common.Program;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
@@ -92,11 +91,8 @@ final class FailedLaunch {
         runFresh(goodLocalSize, "a fresh plan after closing the failed one");
     }
 
-    /** Each thread has a queue of its own, to which no earlier failure sticks. */
     private Optional<String> retry(TornadoExecutionPlan plan) {
-        return mode.equals("new-threads")
-                ? CompletableFuture.supplyAsync(() -> Plans.failureOf(plan), work -> new Thread(work).start()).join()
-                : Plans.failureOf(plan);
+        return mode.equals("new-threads") ? Plans.failureOnNewThread(plan) : Plans.failureOf(plan);
     }
 
     private void runFresh(int localSize, String when) throws IOException, TornadoExecutionPlanException {

@@ -5,9 +5,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
 import uk.ac.manchester.tornado.api.AccessorParameters;
 import uk.ac.manchester.tornado.api.GridScheduler;
+import uk.ac.manchester.tornado.api.ImmutableTaskGraph;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.WorkerGrid;
@@ -53,8 +55,11 @@ final class Plans {
 
     /** A plan that ends by downloading {@code output}. With a null grid, TornadoVM chooses the sizes. */
     static TornadoExecutionPlan plan(TaskGraph graph, Object output, WorkerGrid grid) {
-        graph.transferToHost(DataTransferMode.EVERY_EXECUTION, output);
-        TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot());
+        return plan(graph.transferToHost(DataTransferMode.EVERY_EXECUTION, output).snapshot(), grid);
+    }
+
+    static TornadoExecutionPlan plan(ImmutableTaskGraph snapshot, WorkerGrid grid) {
+        TornadoExecutionPlan plan = new TornadoExecutionPlan(snapshot);
         if (grid != null) {
             plan.withGridScheduler(new GridScheduler("g.t", grid));
         }
@@ -126,6 +131,11 @@ final class Plans {
             // TornadoVM colours its messages, and the colour codes hold numbers.
             return Optional.of(messages.toString().replaceAll("\u001b\\[[\\d;]*m", ""));
         }
+    }
+
+    /** Each thread has a queue of its own, to which no earlier failure sticks. */
+    static Optional<String> failureOnNewThread(TornadoExecutionPlan plan) {
+        return CompletableFuture.supplyAsync(() -> failureOf(plan), work -> new Thread(work).start()).join();
     }
 
     static void requireValues(IntArray actual, IntUnaryOperator expected, String when) {

@@ -33,6 +33,8 @@ public final class Scenarios {
         switch (arguments[0]) {
             case "uneven-groups" -> FailedLaunch.unevenGroups(arguments[1]);
             case "required-groups" -> FailedLaunch.requiredGroups(arguments[1]);
+            case "guarded-retry" -> Retries.afterRefusedLaunch(arguments[1]);
+            case "guarded-fallback" -> Retries.afterFallback();
             case "matrix-multiply" -> LargeGroups.matrixMultiply();
             case "many-registers" -> LargeGroups.manyRegisters();
             case "largest-group" -> LargeGroups.lightKernel();

@@ -28,6 +28,8 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
                 checks.add(new Check("required-groups/" + mode, recovery, OPENCL_AND_PTX, OutputRule.ANY));
             }
             checks.add(new Check("uneven-groups/new-threads", recovery, ALL_BUT_PTX, OutputRule.ANY));
+            checks.add(new Check("guarded-retry/new-threads", recovery, ALL, OutputRule.ANY));
+            checks.add(new Check("guarded-retry/new-plans", recovery, ALL, OutputRule.ANY));
             checks.add(new Check("matrix-multiply", recovery, OPENCL_AND_PTX, OutputRule.ANY));
             checks.add(new Check("many-registers", recovery, OPENCL, OutputRule.ANY));
             checks.add(new Check("wrong-entry", recovery, OPENCL_AND_PTX, OutputRule.ANY));
@@ -35,6 +37,7 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
             checks.add(new Check("build-failure", recovery, OPENCL_AND_PTX, OutputRule.LOGS_EXPECTED_WORDS));
             checks.add(new Check("sequential-task", recovery, ALL, OutputRule.SILENT));
         }
+        checks.add(new Check("guarded-fallback", true, ALL, OutputRule.ANY));
         // With recovery on, these could pass as sequential Java without reaching the device.
         checks.add(new Check("largest-group", false, OPENCL_AND_PTX, OutputRule.ANY));
         checks.add(new Check("sequential-task/dependencies", false, OPENCL_AND_PTX, OutputRule.SILENT));
@@ -51,6 +54,11 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
 
     String name() {
         return scenario + (recovery ? "/recovery-on" : "/recovery-off");
+    }
+
+    /** The others run without the guard, so that they see what the libraries do by themselves. */
+    boolean needsGuard() {
+        return scenario.startsWith("guarded-");
     }
 
     List<String> flags() {

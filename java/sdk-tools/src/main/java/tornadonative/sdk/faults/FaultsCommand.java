@@ -2,6 +2,7 @@ package tornadonative.sdk.faults;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import tornadonative.sdk.ToolException;
 @Command(name = "faults", description = "Checks through TornadoVM that faulty programs get the right outcome.")
 public final class FaultsCommand implements Callable<Integer> {
     private static final Duration JVM_LIMIT = Duration.ofMinutes(3);
+    private static final String GUARD_JAR = "tornado-native-guard.jar";
 
     private enum Status {
         OK, FAILED, SKIPPED
@@ -82,11 +84,18 @@ public final class FaultsCommand implements Callable<Integer> {
         }
     }
 
-    private static Verdict run(Launcher launcher, Target target, List<String> classPath, Check check)
+    private Verdict run(Launcher launcher, Target target, List<String> classPath, Check check)
             throws IOException, InterruptedException {
         Path logDirectory = launcher.out().resolve("logs");
         List<String> flags = new ArrayList<>(classPath);
         flags.addAll(check.flags());
+        if (check.needsGuard() && !original) {
+            Path guard = target.side().libraries().resolve(GUARD_JAR).toAbsolutePath();
+            if (!Files.isRegularFile(guard)) {
+                return new Verdict(Status.FAILED, guard + " does not exist; build it with `mvn package -DskipTests`");
+            }
+            flags.add("-javaagent:" + guard);
+        }
         flags.add("-Dtornado.native.log.dir=" + logDirectory);
         try (Jvm jvm = launcher.start(target, check.name(), flags, check.program())) {
             List<String> output = jvm.readToEnd(JVM_LIMIT);
