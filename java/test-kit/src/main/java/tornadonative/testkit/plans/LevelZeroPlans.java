@@ -167,6 +167,11 @@ public final class LevelZeroPlans implements Plans {
         }
 
         @Override
+        public long block(LevelZeroLane lane) {
+            return lane.block().ptrBuffer;
+        }
+
+        @Override
         public void finish(LevelZeroLane lane) {
             lane.finish();
         }

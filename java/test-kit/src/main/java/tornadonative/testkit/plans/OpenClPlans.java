@@ -23,14 +23,21 @@ public final class OpenClPlans implements Plans {
     public static final String SOURCE = """
             kernel void add_block(global long *block, global int *data) {
                 data[get_global_id(0)] += block[0];
+            }
+
+            kernel void spin(int rounds) {
+                for (volatile int round = 0; round < rounds; round++) {
+                }
             }""";
 
     private static final OCLContext NATIVES = new OCLContext();
 
     private final Session shared;
+    private final int roundsPerMilli;
     private long program;
 
     public OpenClPlans(Device device) throws OCLException {
+        roundsPerMilli = device.isGpu() ? 30_000 : 600_000;
         shared = new Session(device);
     }
 
@@ -58,6 +65,7 @@ public final class OpenClPlans implements Plans {
     private final class OpenClPlan implements Plan<Lane, Long> {
         private final Session own = shared.nested();
         private long kernel;
+        private long spin;
 
         @Override
         public Arena arena(int size, boolean pinned) {
@@ -120,6 +128,20 @@ public final class OpenClPlans implements Plans {
             Session.setArguments(kernel, lane.block(), buffer);
             long[] global = {count};
             return clEnqueueNDRangeKernel(lane.queue(), kernel, 1, null, global, new long[] {1}, waitList(after));
+        }
+
+        @Override
+        public long block(Lane lane) {
+            return lane.block();
+        }
+
+        @Override
+        public void stall(Lane lane, int millis) throws OCLException {
+            if (spin == 0) {
+                spin = own.kernel(program(), "spin");
+            }
+            Session.setArguments(spin, millis * roundsPerMilli);
+            release(clEnqueueNDRangeKernel(lane.queue(), spin, 1, null, new long[] {1}, new long[] {1}, null));
         }
 
         @Override

@@ -32,6 +32,9 @@ public interface Plan<Q, E> {
 
     void closeQueue(Q queue) throws Exception;
 
+    /** The buffer that is the context block of this queue's tasks. */
+    long block(Q queue);
+
     /** Whether a download to a Java array may return before the array is filled. */
     default boolean fillsArraysLater() {
         return false;
@@ -41,6 +44,10 @@ public interface Plan<Q, E> {
 
     /** A task as TornadoVM runs it: {@code amount} goes into a context block, and is added to the first ints. */
     E add(Q queue, long buffer, int count, int amount, E after) throws Exception;
+
+    /** Keeps the queue busy for about that long, unless its commands are held back anyway. */
+    default void stall(Q queue, int millis) throws Exception {
+    }
 
     void finish(Q queue) throws Exception;
 

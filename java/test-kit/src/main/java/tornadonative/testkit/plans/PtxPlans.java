@@ -102,20 +102,35 @@ public final class PtxPlans implements Plans {
 
         @Override
         public byte[][] add(Lane lane, long buffer, int count, int amount, byte[][] after) {
-            if (module == null) {
-                module = own.module(Session.resource("/kernels.ptx"));
-            }
             follow(lane, after);
             byte[] block = Session.arguments(amount, 0, 0);
             release(writeArrayHtoDAsync(lane.block(), BLOCK_BYTES, block, 0, lane.stream()));
-            return cuLaunchKernel(module, "add_context", 1, 1, 1, count, 1, 1, 0, lane.stream(),
+            return cuLaunchKernel(module(), "add_context", 1, 1, 1, count, 1, 1, 0, lane.stream(),
                     Session.arguments(lane.block(), buffer));
+        }
+
+        @Override
+        public void stall(Lane lane, int millis) {
+            byte[] arguments = Session.arguments(0, millis);
+            release(cuLaunchKernel(module(), "spin", 1, 1, 1, 1, 1, 1, 0, lane.stream(), arguments));
+        }
+
+        private byte[] module() {
+            if (module == null) {
+                module = own.module(Session.resource("/kernels.ptx"));
+            }
+            return module;
         }
 
         private void follow(Lane lane, byte[][] event) {
             if (event != null) {
                 cuStreamWaitEvent(lane.stream(), event[1]);
             }
+        }
+
+        @Override
+        public long block(Lane lane) {
+            return lane.block();
         }
 
         @Override

@@ -27,22 +27,27 @@ public abstract class RandomSequenceCheck {
     protected abstract Plans newContext() throws Exception;
 
     @Test
+    void oneQueueReadsWhatTheModelHolds() throws Exception {
+        run(Mix.ONE_QUEUE, 1);
+    }
+
+    @Test
     void oneThreadReadsWhatTheModelHolds() throws Exception {
-        run(1);
+        run(Mix.VARIED, 1);
     }
 
     @Test
     void severalThreadsReadWhatTheModelHolds() throws Exception {
-        run(Integer.getInteger("tests.threads", 3));
+        run(Mix.VARIED, Integer.getInteger("tests.threads", 3));
     }
 
-    private void run(int threads) throws Exception {
+    private void run(Mix mix, int threads) throws Exception {
         Plans plans = newContext();
         Queue<Sequence.Modelled> exchange = new ConcurrentLinkedQueue<>();
         List<Callable<Long>> sequences = new ArrayList<>();
         for (int thread = 0; thread < threads; thread++) {
             long seed = (SEED * 1000 + threads) * 1000 + thread;
-            sequences.add(() -> follow(new Sequence<>(plans.open(), Mix.VARIED, seed, exchange)));
+            sequences.add(() -> follow(new Sequence<>(plans.open(), mix, seed, exchange)));
         }
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {

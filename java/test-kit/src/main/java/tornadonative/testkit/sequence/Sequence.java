@@ -1,6 +1,5 @@
 package tornadonative.testkit.sequence;
 
-import java.nio.IntBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,9 +19,8 @@ import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
  */
 public final class Sequence<Q, E> {
     private static final int KIB = 1024 / Integer.BYTES;
-    private static final int MARGIN = 3;
-    private static final int UNTOUCHED = 0x5A5A5A5A;
-    private static final int QUEUES = 3;
+    /** More than fits the staging slabs of one transfer. */
+    private static final int SEVERAL_CHUNKS = 6144 * KIB;
     private static final int MOST_BUFFERS = 8;
     private static final int EVENT_RING = 64;
     private static final int MOST_POLLS = 200;
@@ -46,6 +44,8 @@ public final class Sequence<Q, E> {
     private final class Owned {
         private final Modelled data;
         private Step last;
+        /** Chooses what an upload sends. It seldom changes, so the same bytes are often sent again. */
+        private int pattern;
 
         Owned(Modelled data) {
             this.data = data;
@@ -75,7 +75,7 @@ public final class Sequence<Q, E> {
         arenaInts = (Collections.max(mix.edgesKib()) + 1024) * KIB;
         arenas = List.of(plan.arena(arenaInts * Integer.BYTES, false), plan.arena(arenaInts * Integer.BYTES, true));
         scratch = plan.allocate(Integer.BYTES);
-        while (ledgers.size() < QUEUES) {
+        while (ledgers.size() < mix.queues()) {
             ledgers.add(new Ledger<>(plan.openQueue()));
         }
     }
@@ -97,7 +97,8 @@ public final class Sequence<Q, E> {
         for (Owned buffer : buffers) {
             transfer(any(ledgers), buffer, false, 0, buffer.data.model().length);
         }
-        // So that a plan has its kernel from its first rest on, however few steps it has taken.
+        // So that a plan has its kernels from its first rest on, however few steps it has taken.
+        plan.stall(ledgers.get(0).queue, 0);
         note(ledgers.get(0), plan.add(ledgers.get(0).queue, scratch, 1, 1, null));
         finishAll();
         releaseBuffersAndEvents();
@@ -114,7 +115,7 @@ public final class Sequence<Q, E> {
 
     public void takeStep() throws Exception {
         int choice = random.nextInt(100);
-        if ((choice < 10 || choice == 99) && random.nextInt(mix.churnRarity()) > 0) {
+        if ((choice < 16 || choice >= 98) && random.nextInt(mix.churnRarity()) > 0) {
             return;
         } else if (buffers.isEmpty() || choice < 6 && buffers.size() < MOST_BUFFERS) {
             acquire();
@@ -124,24 +125,33 @@ public final class Sequence<Q, E> {
         // Long runs on one queue are what the shortcuts are for.
         boolean stays = buffer.last != null && ledgers.contains(buffer.last.ledger) && random.nextInt(4) > 0;
         Ledger<Q> ledger = stays ? buffer.last.ledger : any(ledgers);
+        if (random.nextInt(mix.stallRarity()) == 0) {
+            // A missing wait shows only while the device is behind.
+            plan.stall(ledger.queue, 1);
+        }
         if (choice < 10) {
             giveUp(buffer);
-        } else if (choice < 65) {
+        } else if (choice < 16) {
+            executeTwice(ledger);
+        } else if (choice < 58) {
             int capacity = buffer.data.model().length;
             int count = random.nextInt(4) == 0 ? capacity : Math.min(capacity, drawSize(2));
             transfer(ledger, buffer, random.nextBoolean(), random.nextInt(capacity - count + 1), count);
-        } else if (choice < 90) {
-            runTasks(ledger, buffer);
-        } else if (choice < 97) {
+        } else if (choice < 65) {
+            relay(ledger, buffer, any(buffers));
+        } else if (choice < 82) {
+            runTasks(ledger, buffer, 1);
+        } else if (choice < 89) {
+            // Enough to wake the submitting thread, which the download must not overtake.
+            runTasks(ledger, buffer, 32);
+            transfer(ledger, buffer, false, 0, 1);
+        } else if (choice < 96) {
             complete(buffer.last);
-        } else if (choice < 99) {
+        } else if (choice < 98) {
             TornadoOptions.TORNADO_PROFILER = random.nextInt(4) == 0;
-        } else if (ledger != ledgers.get(0)) {
-            // The first queue stays for good, so that whatever a queue hoards shows.
-            finish(ledger);
-            ledgers.remove(ledger);
-            plan.closeQueue(ledger.queue);
-            ledgers.add(new Ledger<>(plan.openQueue()));
+        } else if (ledger != ledgers.get(0) || mix.queues() == 1) {
+            // The first of several queues stays for good, so that whatever a queue hoards shows.
+            retire(ledger, buffer);
         }
     }
 
@@ -159,7 +169,9 @@ public final class Sequence<Q, E> {
             buffers.add(new Owned(passedOn));
             return;
         }
-        int count = drawSize(mix.largeRarity()) + random.nextInt(2) * random.nextInt(60);
+        // The first is of the largest size, so that even a short run reuses a staging slab.
+        int size = operations == 0 ? Collections.max(mix.edgesKib()) * KIB : drawSize(mix.largeRarity());
+        int count = size + random.nextInt(2) * random.nextInt(60);
         Owned buffer = new Owned(new Modelled(plan.allocate((long) count * Integer.BYTES), new int[count]));
         buffers.add(buffer);
         transfer(any(ledgers), buffer, true, 0, count);
@@ -175,56 +187,104 @@ public final class Sequence<Q, E> {
         }
     }
 
-    private void runTasks(Ledger<Q> ledger, Owned buffer) throws Exception {
-        int[] model = buffer.data.model();
-        int count = Math.min(model.length, 1 + random.nextInt(256));
+    private void runTasks(Ledger<Q> ledger, Owned buffer, int tasks) throws Exception {
+        int count = Math.min(buffer.data.model().length, 1 + random.nextInt(256));
         int amounts = 1 + random.nextInt(3);
-        for (int tasks = random.nextInt(4) == 0 ? 24 : 1; tasks > 0; tasks--) {
-            int amount = 1 + random.nextInt(amounts);
-            E after = orderAfter(buffer.last, ledger);
-            buffer.last = note(ledger, plan.add(ledger.queue, buffer.data.buffer(), count, amount, after));
-            // The upload of the block, and its event.
-            operations += 2;
-            for (int i = 0; i < count; i++) {
-                model[i] += amount;
-            }
+        for (int task = 0; task < tasks; task++) {
+            runTask(ledger, buffer, count, 1 + random.nextInt(amounts));
         }
+    }
+
+    private void runTask(Ledger<Q> ledger, Owned buffer, int count, int amount) throws Exception {
+        E after = orderAfter(buffer.last, ledger);
+        buffer.last = note(ledger, plan.add(ledger.queue, buffer.data.buffer(), count, amount, after));
+        // The upload of the block, and its event.
+        operations += 2;
+        for (int i = 0; i < count; i++) {
+            buffer.data.model()[i] += amount;
+        }
+    }
+
+    /** A small graph as TornadoVM repeats it, but its download may take another queue, or be timed differently. */
+    private void executeTwice(Ledger<Q> ledger) throws Exception {
+        int count = 1 + random.nextInt(16);
+        Owned buffer = new Owned(new Modelled(plan.allocate((long) count * Integer.BYTES), new int[count]));
+        for (int execution = 0; execution < 2; execution++) {
+            transfer(ledger, buffer, true, 0, count);
+            if (random.nextInt(mix.stallRarity()) < 2) {
+                plan.stall(ledger.queue, 2);
+            }
+            runTasks(ledger, buffer, 1 + random.nextInt(8));
+            if (random.nextInt(4) == 0) {
+                TornadoOptions.TORNADO_PROFILER ^= true;
+            }
+            transfer(any(ledgers), buffer, false, 0, count);
+        }
+        plan.free(buffer.data.buffer());
+    }
+
+    /** Treats the context block as data between equal tasks, which ends its shortcuts, and then replaces the queue. */
+    private void retire(Ledger<Q> ledger, Owned buffer) throws Exception {
+        runTasks(ledger, buffer, 2);
+        int amount = 1 + random.nextInt(3);
+        for (int round = 0; round < 3; round++) {
+            runTask(ledger, buffer, 1, amount);
+            Owned block = new Owned(new Modelled(plan.block(ledger.queue), new int[] {amount, 0, 0, 0, 0, 0}));
+            transfer(ledger, block, random.nextBoolean(), 0, 1 + random.nextInt(block.data.model().length));
+        }
+        transfer(ledger, buffer, false, 0, 1);
+        finish(ledger);
+        ledgers.remove(ledger);
+        plan.closeQueue(ledger.queue);
+        ledgers.add(new Ledger<>(plan.openQueue()));
     }
 
     private void transfer(Ledger<Q> ledger, Owned buffer, boolean upload, int at, int count) throws Exception {
         int[] model = buffer.data.model();
-        int[] before = new int[count + 2 * MARGIN];
-        Arrays.fill(before, UNTOUCHED);
-        int[] expected = before.clone();
+        if (count > SEVERAL_CHUNKS && random.nextBoolean()) {
+            // The device is then still busy when the host is several chunks ahead.
+            plan.stall(ledger.queue, 10);
+        }
         if (upload) {
-            int value = random.nextInt(4);
+            buffer.pattern = random.nextInt(3) == 0 ? random.nextInt(4) : buffer.pattern;
             for (int i = 0; i < count; i++) {
-                model[at + i] = value + i * (2 * value + 1) * 0x9E3779B1;
+                model[at + i] = buffer.pattern + i * (2 * buffer.pattern + 1) * 0x9E3779B1;
             }
         }
-        System.arraycopy(model, at, expected, MARGIN, count);
+        HostRange host = hostRange(model, at, count, upload);
+        Copy copy = host.copy(upload, random.nextBoolean(), buffer.data.buffer(), at);
+        issue(ledger, buffer, copy);
+        checkWhenDue(ledger, host, copy, upload ? 0 : count);
+    }
 
-        boolean onHeap = random.nextInt(3) == 0;
-        Arena arena = any(arenas);
-        int start = onHeap ? 0 : reserve(before.length);
-        IntBuffer host = onHeap
-                ? IntBuffer.allocate(before.length) : arena.bytes().asIntBuffer().slice(start, before.length);
-        host.put(0, upload ? expected : before);
-        Copy copy = new Copy(upload, random.nextBoolean(), buffer.data.buffer(), (long) at * Integer.BYTES,
-                (long) count * Integer.BYTES, onHeap ? host.array() : null, arena.address(),
-                (long) (start + MARGIN) * Integer.BYTES);
+    /** Uploads from the memory that a download is still bound for, which only the queue's order makes right. */
+    private void relay(Ledger<Q> ledger, Owned from, Owned to) throws Exception {
+        int count = Math.min(from.data.model().length, to.data.model().length);
+        HostRange host = hostRange(from.data.model(), 0, count, false);
+        System.arraycopy(from.data.model(), 0, to.data.model(), 0, count);
+        issue(ledger, from, host.copy(false, false, from.data.buffer(), 0));
+        Copy upload = host.copy(true, random.nextBoolean(), to.data.buffer(), 0);
+        issue(ledger, to, upload);
+        checkWhenDue(ledger, host, upload, count);
+        transfer(ledger, to, false, 0, count);
+    }
+
+    private void issue(Ledger<Q> ledger, Owned buffer, Copy copy) throws Exception {
         buffer.last = note(ledger, plan.copy(ledger.queue, copy, orderAfter(buffer.last, ledger)));
+    }
 
+    private HostRange hostRange(int[] model, int at, int count, boolean filled) throws Exception {
+        int[] contents = Arrays.copyOfRange(model, at, at + count);
+        return random.nextInt(3) == 0 ? new HostRange(contents, filled, null, 0)
+                : new HostRange(contents, filled, any(arenas), reserve(count + 2 * HostRange.MARGIN));
+    }
+
+    private void checkWhenDue(Ledger<Q> ledger, HostRange host, Copy copy, int intsRead) {
         Runnable check = () -> {
-            int wrong = host.mismatch(IntBuffer.wrap(expected));
-            if (wrong >= 0) {
-                throw new AssertionError("int " + (wrong - MARGIN) + " is wrong after " + copy);
-            }
-            intsChecked += upload ? 0 : count;
-            // The library must be done with the memory by now.
-            host.put(0, before);
+            host.checkAndSpoil(copy);
+            intsChecked += intsRead;
         };
-        if (onHeap && (upload || !plan.fillsArraysLater())) {
+        if (copy.array() != null && (intsRead == 0 || !plan.fillsArraysLater())) {
             check.run();
         } else {
             ledger.onCompletion(check);
