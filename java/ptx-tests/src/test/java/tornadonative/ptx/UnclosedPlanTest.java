@@ -2,6 +2,7 @@ package tornadonative.ptx;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostRegister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostUnregister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuGraphLaunch;
@@ -12,6 +13,7 @@ import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayHtoD;
 
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
+import tornadonative.testkit.Project;
 
 /** A plan that is never closed leaves its arrays registered, even after Java has freed them. */
 class UnclosedPlanTest {
@@ -109,6 +111,7 @@ class UnclosedPlanTest {
 
     @Test
     void memoryThatJavaFreedMayBecomeTheLibrarysOwn() throws Throwable {
+        assumeTrue(!Project.IS_SANITIZED, "AddressSanitizer keeps freed memory from being reused");
         Driver.onStandIn(() -> {
             try (Rig rig = new Rig()) {
                 // The C library gives a thread the small block that it freed last.

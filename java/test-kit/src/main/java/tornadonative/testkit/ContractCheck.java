@@ -66,6 +66,7 @@ public abstract class ContractCheck {
     void loadingNeedsNoDriverAndNoCppRuntime() throws IOException {
         List<String> needed = new ArrayList<>(elf().getDynamicSection().getNeededLibraries());
         needed.removeIf(name -> name.matches("(lib(c|m|dl|rt|util|pthread|gcc_s)|ld-linux.*)\\.so\\.\\d+"));
+        assertEquals(Project.IS_SANITIZED, needed.removeIf(name -> name.startsWith("libasan.")), "instrumented");
         assertEquals(List.of(), needed);
     }
 

@@ -7,6 +7,9 @@ import java.nio.file.Path;
 
 /** Finds what the build left, under the directory that the property {@code tests.root} names. */
 public final class Project {
+    /** Whether {@code scripts/test-asan} runs the tests. */
+    public static final boolean IS_SANITIZED = Boolean.getBoolean("tests.asan");
+
     private Project() {
     }
 
