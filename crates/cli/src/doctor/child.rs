@@ -57,8 +57,9 @@ impl Transcript {
             Some(Finding::Platform(name)) => self.platforms.push(name),
             Some(Finding::Device(device)) => self.devices.push(device),
             Some(Finding::Checked { device, backend, outcome, detail }) => {
-                let checks = self.devices.get_mut(device).into_iter().flat_map(|it| &mut it.checks);
-                if let Some(check) = checks.into_iter().find(|it| it.backend == backend) {
+                let mut checks =
+                    self.devices.get_mut(device).into_iter().flat_map(|it| &mut it.checks);
+                if let Some(check) = checks.find(|it| it.backend == backend) {
                     (check.outcome, check.detail) = (outcome, detail);
                 }
             }

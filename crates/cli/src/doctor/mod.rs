@@ -4,6 +4,7 @@ mod child;
 mod icd;
 mod levelzero;
 mod loading;
+mod nodes;
 mod nvidia;
 mod opencl;
 mod packages;
@@ -65,7 +66,7 @@ fn examine(system: &System) -> Report {
         wsl2: system.wsl2,
         works: interfaces.iter().flat_map(|it| &it.devices).any(|it| !it.backends.is_empty()),
         interfaces,
-        problems: system.problems(),
+        problems: nodes::problems(system),
     }
 }
 

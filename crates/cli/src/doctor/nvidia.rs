@@ -108,7 +108,7 @@ fn off_the_search_path(library: &str, transcript: &Transcript) -> Option<Problem
     );
     let command =
         format!("echo {} | sudo tee /etc/ld.so.conf.d/wsl.conf && sudo ldconfig", quoted(folder));
-    Some(Problem::error("wsl2-search-path", cause, Fix::new("add it", command)).note_if(true))
+    Some(Problem::note("wsl2-search-path", cause, Fix::new("add it", command)))
 }
 
 pub fn examine_nvml(system: &System) -> Interface {
@@ -119,7 +119,7 @@ pub fn examine_nvml(system: &System) -> Interface {
     if let Some((message, _)) = transcript.failures.first().filter(|_| found.library.is_some()) {
         let cause = format!("power cannot be read, though kernels are not affected: {message}");
         let fix = Fix::new("see whether NVIDIA's own tool shows it", "nvidia-smi".to_owned());
-        found.problems.push(Problem::error("no-power", cause, fix).note_if(true));
+        found.problems.push(Problem::note("no-power", cause, fix));
     }
     found
 }

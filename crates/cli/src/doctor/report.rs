@@ -132,6 +132,10 @@ impl Problem {
         Self { code, severity: Severity::Error, cause: cause.into(), fix }
     }
 
+    pub fn note(code: &'static str, cause: impl Into<String>, fix: Fix) -> Self {
+        Self { code, severity: Severity::Note, cause: cause.into(), fix }
+    }
+
     /// Makes it a mere note if it is `harmless`.
     pub fn note_if(self, harmless: bool) -> Self {
         if harmless { Self { severity: Severity::Note, ..self } } else { self }

@@ -77,7 +77,7 @@ fn language_too_old(device: &Device, backend: Backend, repair: &Fix) -> Option<P
                 format!("tornado --jvm=-Dtornado.spirv.version={major}.{minor} --devices");
             let fix =
                 Fix::new("if it also lists 1.2, lower the version that is asked for", command);
-            Some(Problem::error("spirv-too-old", cause, fix).note_if(true))
+            Some(Problem::note("spirv-too-old", cause, fix))
         }
         _ => None,
     }

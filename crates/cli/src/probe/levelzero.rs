@@ -5,7 +5,9 @@ use std::sync::Arc;
 use levelzero::descriptor::{
     ContextOptions, DeviceMemoryOptions, KernelOptions, ModuleOptions, QueueOptions,
 };
-use levelzero::sys::ZE_MODULE_FORMAT_IL_SPIRV;
+use levelzero::sys::{
+    ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE as COMPUTE, ZE_MODULE_FORMAT_IL_SPIRV,
+};
 use levelzero::{CommandList, Context, Driver, Kernel, Module, Order, Placement, Region};
 use support::Result;
 
@@ -15,8 +17,6 @@ use crate::doctor::report::{Backend, Check, Device, Limits};
 
 /// `ZE_INIT_FLAG_GPU_ONLY`, as TornadoVM passes it.
 pub const GPU_ONLY: u32 = 1;
-/// `ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE`.
-const COMPUTE: u32 = 1;
 
 pub fn probe() -> Result<()> {
     starting(levelzero::open_loader)?;

@@ -109,7 +109,7 @@ fn a_device_node_without_permission() {
     set_mode("dev/nvidiactl", 0o666).unwrap();
     set_mode("dev/dri/renderD128", 0o444).unwrap();
     set_mode("", 0o755).unwrap();
-    let mut command = machine.command(&copy_program(&machine.path("tornado-native")));
+    let mut command = machine.doctor_command(&copy_program(&machine.path("tornado-native")));
     // Root may open anything.
     if machine.path("").metadata().unwrap().uid() == 0 {
         command.uid(65534).gid(65534);
@@ -123,7 +123,7 @@ fn a_device_node_without_permission() {
 fn real_compilers_build_the_opencl_c_and_spirv_kernels() {
     let mut machine = Machine::new();
     machine.add_level_zero_test_driver();
-    let mut command = machine.command(crate::PROGRAM.as_ref());
+    let mut command = machine.doctor_command(crate::PROGRAM.as_ref());
     command.args(["--timeout", "300"]);
     let devices = Report::of(command).devices();
     assert!(devices[0].ends_with(": opencl spirv"), "{devices:?}");

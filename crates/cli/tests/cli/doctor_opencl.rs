@@ -45,7 +45,7 @@ fn the_json_format_is_as_documented() {
 #[test]
 fn the_text_has_devices_problems_and_backends_and_no_colour_in_a_pipe() {
     let (machine, _) = beside_a_good_driver(&["-DFAULT=COMPILER"]);
-    let text = text(&machine.command(PROGRAM.as_ref()).output().unwrap());
+    let text = text(&machine.doctor_command(PROGRAM.as_ref()).output().unwrap());
     assert_has(&text, "memory     1 GiB, largest buffer 256 MiB");
     assert_has(
         &text,
@@ -202,7 +202,7 @@ fn a_driver_that_hangs_is_named_and_hides_no_other() {
     let machine = Machine::new();
     machine.add_driver("bad", &["-DFAULT=HANG_AT_START"]);
     machine.add_driver("good", &[]);
-    let mut command = machine.command(PROGRAM.as_ref());
+    let mut command = machine.doctor_command(PROGRAM.as_ref());
     command.args(["--timeout", "4"]);
     let report = Report::of(command);
     report.only_problem("OpenCL", "driver-hung", "bad.icd names, gave no answer in 4 s");

@@ -2,7 +2,7 @@
 
 use std::os::unix::process::ExitStatusExt;
 
-use crate::sdk::{BACKUP, GUARD, LIBRARIES, Setting, Snapshot};
+use crate::sdk::{BACKUP, Fixture, GUARD, LIBRARIES, Snapshot};
 use crate::{assert_has, compile, text, write};
 
 /// Every file must be whole, in one of its `states`, and no flag may name a jar that is not there.
@@ -19,57 +19,57 @@ fn assert_works(now: &Snapshot, states: &[&Snapshot], moment: &str) {
 
 /// Hits `verb` at each call in turn until it gets through, and gives the number of calls hit.
 /// `prepare` leads from a fresh SDK to where it starts.
-fn at_every_step(verb: &str, mishap: &[&str], prepare: fn(&Setting)) -> usize {
-    let setting = Setting::new();
+fn at_every_step(verb: &str, mishap: &[&str], prepare: fn(&Fixture)) -> usize {
+    let fixture = Fixture::new();
     let preload = compile(
-        &setting.root.path().join("mishap.so"),
+        &fixture.root.path().join("mishap.so"),
         include_str!("fixtures/mishap.c"),
         &["-ldl"],
     );
-    prepare(&setting);
-    setting.run(verb);
-    let goal = setting.snapshot();
+    prepare(&fixture);
+    fixture.run(verb);
+    let goal = fixture.snapshot();
 
     // After each mishap the user either gives up at once, or first tries again.
     for (step, try_again) in (1..).flat_map(|step| [(step, false), (step, true)]) {
-        setting.reset_sdk();
-        let original = setting.snapshot();
-        prepare(&setting);
-        let start = setting.snapshot();
-        let mut command = setting.command(verb);
+        fixture.reset_sdk();
+        let original = fixture.snapshot();
+        prepare(&fixture);
+        let start = fixture.snapshot();
+        let mut command = fixture.command(verb);
         command.env("LD_PRELOAD", &preload).envs(mishap.iter().map(|it| (it, step.to_string())));
         let output = command.output().unwrap();
         if output.status.success() {
             return step - 1;
         }
         let moment = format!("{verb} with {mishap:?} {step}");
-        assert_works(&setting.snapshot(), &[&start, &goal], &moment);
+        assert_works(&fixture.snapshot(), &[&start, &goal], &moment);
         if output.status.signal().is_none() {
             assert_has(&text(&output), "No space left on device");
             if text(&output).contains("left as it was") {
-                assert_eq!(setting.snapshot(), original, "{moment}");
+                assert_eq!(fixture.snapshot(), original, "{moment}");
             }
         }
         if try_again {
-            setting.run(verb);
-            assert_works(&setting.snapshot(), &[&goal], &moment);
+            fixture.run(verb);
+            assert_works(&fixture.snapshot(), &[&goal], &moment);
         }
-        setting.run("uninstall");
-        assert_eq!(setting.snapshot(), original, "{moment}");
+        fixture.run("uninstall");
+        assert_eq!(fixture.snapshot(), original, "{moment}");
     }
     unreachable!()
 }
 
-fn fresh(_: &Setting) {}
+fn fresh(_: &Fixture) {}
 
-fn installed(setting: &Setting) {
-    setting.run("install");
+fn installed(fixture: &Fixture) {
+    fixture.run("install");
 }
 
-fn outdated(setting: &Setting) {
-    write(&setting.ours(LIBRARIES[0]), "our old release");
-    setting.run("install");
-    write(&setting.ours(LIBRARIES[0]), "our new release");
+fn outdated(fixture: &Fixture) {
+    write(&fixture.ours(LIBRARIES[0]), "our old release");
+    fixture.run("install");
+    write(&fixture.ours(LIBRARIES[0]), "our new release");
 }
 
 const KILL: &[&str] = &["KILL_AT"];

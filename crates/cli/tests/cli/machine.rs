@@ -69,7 +69,7 @@ impl Machine {
         self.set("OCL_ICD_VENDORS", prepared(".toolbox/pocl/etc/OpenCL/vendors").join(""));
     }
 
-    pub fn command(&self, program: &Path) -> Command {
+    pub fn doctor_command(&self, program: &Path) -> Command {
         let mut command = self.program(program);
         command.arg("doctor").arg("--root").arg(self.root.path());
         command
@@ -84,7 +84,7 @@ impl Machine {
     }
 
     pub fn doctor(&self) -> Report {
-        Report::of(self.command(PROGRAM.as_ref()))
+        Report::of(self.doctor_command(PROGRAM.as_ref()))
     }
 
     /// Runs a fix as its user would, as far as a temporary folder needs no `sudo`.

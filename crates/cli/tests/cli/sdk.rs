@@ -29,25 +29,25 @@ print(Launcher().flags())"#;
 /// Every entry below a folder: its contents or link target, mode, and for a file its time.
 pub type Snapshot = BTreeMap<String, (String, u32, i64, i64)>;
 
-pub struct Setting {
+pub struct Fixture {
     pub root: TempDir,
     pub sdk: PathBuf,
     _around_sdk: TempDir,
 }
 
-impl Setting {
+impl Fixture {
     pub fn new() -> Self {
         let root = TempDir::new().unwrap();
         // In memory, thousands of calls to `fsync` take no time.
         let around = TempDir::new_in("/dev/shm").or_else(|_| TempDir::new()).unwrap();
         let sdk = around.path().join("my \"SDK\" für 龙");
-        let setting = Self { root, sdk, _around_sdk: around };
-        copy_program(&setting.ours("bin/tornado-native"));
+        let fixture = Self { root, sdk, _around_sdk: around };
+        copy_program(&fixture.ours("bin/tornado-native"));
         for name in LIBRARIES.into_iter().chain([GUARD]) {
-            write(&setting.ours(name), format!("our {name}"));
+            write(&fixture.ours(name), format!("our {name}"));
         }
-        setting.reset_sdk();
-        setting
+        fixture.reset_sdk();
+        fixture
     }
 
     pub fn reset_sdk(&self) {
