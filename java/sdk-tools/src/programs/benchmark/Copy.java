@@ -117,7 +117,7 @@ final class Copy implements Workload {
     }
 
     @Override
-    public void checkEverything() {
+    public void widenCheck() {
         depth = SLICE;
     }
 

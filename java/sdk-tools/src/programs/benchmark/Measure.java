@@ -53,7 +53,7 @@ public final class Measure {
             while (count < FEWEST_SAMPLES || count < MOST_SAMPLES && System.nanoTime() < end) {
                 samples[count++] = timeOne(workload, plan, ++step);
             }
-            workload.checkEverything();
+            workload.widenCheck();
             timeOne(workload, plan, ++step);
         }
         Arrays.sort(samples, 0, count);

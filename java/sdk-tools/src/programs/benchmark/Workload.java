@@ -16,7 +16,7 @@ interface Workload {
     int warmUps();
 
     /** Widens what the next, untimed, execution checks, where checking everything at each step costs too much. */
-    default void checkEverything() {
+    default void widenCheck() {
     }
 
     static void expect(double expected, double actual, int index, int step) {

@@ -16,7 +16,7 @@ final class BadPrograms {
     }
 
     static void wrongEntry() throws IOException {
-        String message = run("third", Plans.addOneKernel("first", 0) + Plans.addOneKernel("second", 0))
+        String message = run("third", Kernels.addOneSource("first", 0) + Kernels.addOneSource("second", 0))
                 .orElseThrow(() -> new AssertionError("the execution returned normally"));
         Plans.requireMention(message, "third", "first", "second");
     }
@@ -29,9 +29,9 @@ final class BadPrograms {
 
     static void buildFailure() throws IOException, ReflectiveOperationException {
         if (Plans.onPtx()) {
-            requireRefusal(Plans.addOneKernel("broken", 0).replace("r4, r4, 1", "r4, no_such_name, 1"));
+            requireRefusal(Kernels.addOneSource("broken", 0).replace("r4, r4, 1", "r4, no_such_name, 1"));
         } else {
-            requireRefusal(Plans.openClKernel("", "broken", "out[0] = no_such_name;"));
+            requireRefusal(Kernels.openClSource("", "broken", "out[0] = no_such_name;"));
             TornadoTargetDevice device = Plans.device().getPhysicalDevice();
             // The last two belong to the OpenCL backend's own device class.
             for (String fact : List.of("getDeviceName", "getDriverVersion", "getDeviceOpenCLCVersion")) {

@@ -9,7 +9,6 @@ import java.util.regex.Pattern;
 import uk.ac.manchester.tornado.api.KernelContext;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
-import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.exceptions.TornadoExecutionPlanException;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
@@ -37,23 +36,13 @@ final class FailedLaunch {
         result = new IntArray(size);
     }
 
-    static void addOne(KernelContext context, IntArray in, IntArray out) {
-        out.set(context.globalIdx, in.get(context.globalIdx) + 1);
-    }
-
-    static void twice(IntArray in, IntArray out) {
-        for (@Parallel int i = 0; i < in.getSize(); i++) {
-            out.set(i, 2 * in.get(i));
-        }
-    }
-
     static void unevenGroups(String mode) throws IOException, TornadoExecutionPlanException {
         Tasks betweenGoodTasks = (graph, in, out) -> {
             IntArray doubled = new IntArray(in.getSize());
             IntArray incremented = new IntArray(in.getSize());
-            graph.task("before", FailedLaunch::twice, in, doubled)
-                    .task("t", FailedLaunch::addOne, new KernelContext(), doubled, incremented)
-                    .task("after", FailedLaunch::twice, incremented, out);
+            graph.task("before", Kernels::twice, in, doubled)
+                    .task("t", Kernels::addOne, new KernelContext(), doubled, incremented)
+                    .task("after", Kernels::twice, incremented, out);
         };
         new FailedLaunch(mode, 1000, betweenGoodTasks, i -> 2 * (2 * i + 1)).run(64, message -> {
             Plans.requireMention(message, "addOne", "1000", "64");
@@ -67,7 +56,7 @@ final class FailedLaunch {
         // On PTX, TornadoVM itself corrects a group that is larger than the kernel allows.
         int required = Plans.onPtx() ? 64 : 8;
         int given = Plans.onPtx() ? 8 : 64;
-        String source = Plans.addOneKernel("fixed", required);
+        String source = Kernels.addOneSource("fixed", required);
         // Alone, because after a Java task TornadoVM 5.2 launches that task's kernel in place of a prebuilt one.
         Tasks task = (graph, in, out) -> Plans.addPrebuilt(graph, "fixed", source, in, out);
         new FailedLaunch(mode, 1024, task, i -> i + 1).run(given, message -> {

@@ -120,7 +120,7 @@ final class GoodRuns {
     private static void offHeapKernel() throws TornadoExecutionPlanException {
         IntArray input = Plans.counting(SIZE);
         IntArray output = new IntArray(SIZE);
-        execute(Plans.uploading(input).task("t", FailedLaunch::twice, input, output), output);
+        execute(Plans.uploading(input).task("t", Kernels::twice, input, output), output);
         Plans.requireValues(output, i -> 2 * i, "the execution");
     }
 

@@ -61,7 +61,7 @@ final class LargeGroups {
             sum.append(" + r").append(r);
         }
         body.append("for (uint round = 0; round < in[3]; round++) {%n%s}%nout[i] = %s;".formatted(mix, sum));
-        String source = Plans.openClKernel("", "hungry", body.toString());
+        String source = Kernels.openClSource("", "hungry", body.toString());
         IntArray input = Plans.counting(SIDE * SIDE);
         rightOrAdvised(output -> Plans.addPrebuilt(Plans.uploading(input), "hungry", source, input, output),
                 grid(GROUP_SIDE, GROUP_SIDE), LargeGroups::mixed);
@@ -72,7 +72,7 @@ final class LargeGroups {
         int groupSize = (int) Math.min(1024, Plans.device().getPhysicalDevice().getDeviceMaxWorkGroupSize()[0]);
         IntArray input = Plans.counting(4 * groupSize);
         IntArray output = new IntArray(input.getSize());
-        TaskGraph graph = Plans.uploading(input).task("t", FailedLaunch::addOne, new KernelContext(), input, output);
+        TaskGraph graph = Plans.uploading(input).task("t", Kernels::addOne, new KernelContext(), input, output);
         try (TornadoExecutionPlan plan = Plans.plan(graph, output, Plans.grid(input.getSize(), groupSize))) {
             plan.execute();
         }

@@ -56,7 +56,7 @@ final class Profiling {
     }
 
     private static TornadoExecutionPlan doubling(IntArray input, IntArray output) {
-        TaskGraph graph = Plans.uploading(input).task("t", FailedLaunch::twice, input, output);
+        TaskGraph graph = Plans.uploading(input).task("t", Kernels::twice, input, output);
         return Plans.plan(graph, output, null);
     }
 

@@ -46,11 +46,11 @@ final class Retries {
         IntArray result = new IntArray(SIZE);
         TaskGraph graph = Plans.uploading(input);
         if (Plans.onPtx()) {
-            Plans.addPrebuilt(graph, "fixed", Plans.addOneKernel("fixed", GOOD_GROUP), input, result);
+            Plans.addPrebuilt(graph, "fixed", Kernels.addOneSource("fixed", GOOD_GROUP), input, result);
         } else {
             IntArray incremented = new IntArray(SIZE);
-            graph.task("t", FailedLaunch::addOne, new KernelContext(), input, incremented)
-                    .task("after", FailedLaunch::twice, incremented, result);
+            graph.task("t", Kernels::addOne, new KernelContext(), input, incremented)
+                    .task("after", Kernels::twice, incremented, result);
         }
         IntUnaryOperator expected = Plans.onPtx() ? i -> i + 1 : i -> 2 * (i + 1);
         ImmutableTaskGraph snapshot = graph.transferToHost(DataTransferMode.EVERY_EXECUTION, result).snapshot();

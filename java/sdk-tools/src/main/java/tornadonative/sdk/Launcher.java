@@ -143,7 +143,7 @@ public final class Launcher implements AutoCloseable {
         }
     }
 
-    static int chooseDevice(List<String> devices, String wanted) {
+    private static int chooseDevice(List<String> devices, String wanted) {
         boolean byIndex = wanted.matches("\\d{1,2}");
         return IntStream.range(0, devices.size())
                 .filter(index -> byIndex ? index == Integer.parseInt(wanted)

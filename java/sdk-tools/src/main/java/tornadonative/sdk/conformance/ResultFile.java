@@ -24,7 +24,7 @@ final class ResultFile implements AutoCloseable {
         writer.flush();
     }
 
-    /** Each test's first result in a saved file. Only the first three columns are required. */
+    /** Each test's first result in a saved file. Three columns are enough, and a NOTRUN row counts as absent. */
     static Map<TestId, Result> read(Path file) throws IOException {
         if (!Files.isRegularFile(file)) {
             throw new ToolException(file + " does not exist");

@@ -39,7 +39,7 @@ record SuiteRunner(Launcher launcher, int jobs, Duration timeout, PrintWriter pr
                 progress.printf("  %d of %d after %d s%n", count, total, seconds);
             }
         };
-        Parallel.map(Collections.nCopies(Math.max(jobs, 0), queue), jobs, shared -> {
+        Parallel.map(Collections.nCopies(jobs, queue), jobs, shared -> {
             for (var batch = shared.take(); batch.isPresent(); batch = shared.take()) {
                 runBatch(batch.get(), countOne);
             }
