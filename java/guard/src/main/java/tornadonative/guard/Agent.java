@@ -16,7 +16,7 @@ public final class Agent implements ClassFileTransformer {
         // The flag may come both from the SDK and from the user.
         if (!STARTED.getAndSet(true)) {
             // Loaded now, since a class that is first needed while it is being transformed cannot load.
-            Rewriter.concerns("");
+            StartupRewriter.concerns("");
             instrumentation.addTransformer(new Agent());
         }
     }
@@ -24,13 +24,13 @@ public final class Agent implements ClassFileTransformer {
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] code) {
         boolean interpreter = InterpreterRewriter.INTERPRETER.equals(name);
-        if (name == null || !(interpreter || Rewriter.concerns(name))) {
+        if (name == null || !(interpreter || StartupRewriter.concerns(name))) {
             return null;
         }
         try {
             // The rewritten class will call ours through its own loader.
             Class.forName(Guard.class.getName(), false, loader);
-            return interpreter ? InterpreterRewriter.rewrite(code) : Rewriter.rewrite(name, code);
+            return interpreter ? InterpreterRewriter.rewrite(code) : StartupRewriter.rewrite(name, code);
         } catch (ClassNotFoundException | RuntimeException failure) {
             Guard.warn("the backend guard leaves " + name + " as it is: " + failure);
             return null;

@@ -1,6 +1,7 @@
 package tornadonative.replay;
 
 import static tornadonative.levelzero.Ze.check;
+import static tornadonative.replay.Worker.RESULT;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,7 +24,6 @@ import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeGroupDispatch;
  * turns in new JVMs. The driver's own time for a call is in both figures; no list is executed while the clock runs.
  */
 public final class LevelZeroCalls {
-    private static final String RESULT = "result\t";
     private static final int ROUNDS = 5;
     private static final int CALLS_A_BATCH = 64;
     private static final int WARM_UP_BATCHES = 1000;

@@ -10,7 +10,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
 /** Puts calls to {@link Guard} into TornadoVM's start-up. The names hold from 1.0.4 to 5.2. */
-final class Rewriter extends ClassVisitor {
+final class StartupRewriter extends ClassVisitor {
     private static final String CORE = "uk/ac/manchester/tornado/runtime/TornadoCoreRuntime";
     private static final String DRIVERS = "uk/ac/manchester/tornado/drivers/";
     private static final String PROVIDER_SUFFIX = "TornadoDriverProvider";
@@ -21,7 +21,7 @@ final class Rewriter extends ClassVisitor {
 
     private final String className;
 
-    private Rewriter(String className, ClassVisitor next) {
+    private StartupRewriter(String className, ClassVisitor next) {
         super(Opcodes.ASM9, next);
         this.className = className;
     }
@@ -41,7 +41,7 @@ final class Rewriter extends ClassVisitor {
     static byte[] rewrite(String className, byte[] code) {
         ClassReader reader = new ClassReader(code);
         ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-        reader.accept(new Rewriter(className, writer), 0);
+        reader.accept(new StartupRewriter(className, writer), 0);
         return writer.toByteArray();
     }
 
