@@ -13,7 +13,7 @@ prepare_run() {
   cross_build "$1" opencl-spy cuda-stand-in nvml-stand-in
   mkdir -p "$RUN/target"
   ln -s "$(cross_output "$1")" "$RUN/target/release"
-  ln -s "$ROOT/crates" "$ROOT/java" "$ROOT/tests" "$RUN"
+  ln -s "$ROOT/crates" "$ROOT/include" "$ROOT/java" "$ROOT/tests" "$RUN"
 
   need_jdk
   need_maven
