@@ -47,3 +47,29 @@ pub fn read(java: &Java<'_>, device: Array<'_, i64>, milliwatts: Array<'_, i64>)
 fn or_unavailable<T>(result: Result<T>) -> Option<T> {
     result.inspect_err(|error| log::info!("power is unavailable: {error}")).ok()
 }
+
+/// Exports them under each of their classes' names. `$identify` takes the compute driver's index of
+/// a device, which NVML's need not match.
+#[macro_export]
+macro_rules! export_power {
+    ($($class:literal),+; $prefix:literal, $identify:expr) => {$(
+        const _: () = {
+            use $crate::{Array, Call, Receiver, Throws, power, symbol};
+
+            #[unsafe(export_name = symbol!($class, "_", $prefix, "NvmlInit"))]
+            extern "system" fn start(call: Call, _: Receiver) -> i64 {
+                call.run(Throws::UNCHECKED, |_| Ok(power::start()))
+            }
+
+            #[unsafe(export_name = symbol!($class, "_", $prefix, "NvmlDeviceGetHandleByIndex"))]
+            extern "system" fn find(call: Call, _: Receiver, index: i64, gpu: Array<i64>) -> i64 {
+                call.run(Throws::UNCHECKED, |java| power::find(java, $identify(index), gpu))
+            }
+
+            #[unsafe(export_name = symbol!($class, "_", $prefix, "NvmlDeviceGetPowerUsage"))]
+            extern "system" fn read(call: Call, _: Receiver, gpu: Array<i64>, to: Array<i64>) -> i64 {
+                call.run(Throws::UNCHECKED, |java| power::read(java, gpu, to))
+            }
+        };
+    )+};
+}

@@ -1,11 +1,10 @@
 //! Contexts, and their loss to a kernel fault.
 
 use std::ptr;
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Weak};
 
 use cudarc::driver::sys::{CUctx_flags, CUctx_st, CUstream};
-use observe::Held;
+use observe::{Held, Holdings};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use support::staging::Pool;
@@ -15,13 +14,12 @@ use support::{Error, Result};
 use crate::Device;
 use crate::api::{Raw, call, is_kernel_fault, log_failed_release};
 use crate::context_block::ConstantBlocks;
-use crate::pinned::Slab;
+use crate::slab::Slab;
 use crate::stream::{self, Clock, Stream};
 
 pub struct Context {
     pub(crate) device: Device,
-    /// Bytes of device memory that callers hold.
-    pub(crate) held: AtomicUsize,
+    pub(crate) holdings: Holdings,
     pub(crate) submitter: Submitter<Stream>,
     pub(crate) clock: Mutex<Weak<Clock>>,
     lost: OnceCell<Error>,
@@ -41,7 +39,7 @@ impl Context {
         let raw = Raw::from_driver(|out| unsafe { call!(cuCtxCreate_v2(out, flags, device.0)) })?;
         Ok(Arc::new(Self {
             device,
-            held: AtomicUsize::new(0),
+            holdings: Holdings::default(),
             submitter: Submitter::new(false),
             clock: Mutex::default(),
             lost: OnceCell::new(),

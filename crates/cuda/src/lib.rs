@@ -15,6 +15,7 @@ mod module;
 mod nvtx;
 mod pinned;
 mod ptx;
+mod slab;
 mod stream;
 
 pub use context::Context;

@@ -62,7 +62,6 @@ pub fn allocate(context: &Arc<Context>, size: usize) -> Result<u64> {
         // SAFETY: the output is valid.
         .run(|| unsafe { call!(cuMemAlloc_v2(&mut address, size), "{size} bytes") })
         .map_err(|error| explain_shortage(context, error))?;
-    context.held.fetch_add(size, Relaxed);
     let allocation = Allocation {
         number: BUFFERS_SO_FAR.fetch_add(1, Relaxed) + 1,
         context: context.clone(),
@@ -70,7 +69,7 @@ pub fn allocate(context: &Arc<Context>, size: usize) -> Result<u64> {
         size,
         taint: Arc::default(),
         block: (size == BLOCK_SIZE).then(ContextBlock::default),
-        _held: Held::device_buffer(size),
+        _held: Held::device_buffer(size).among(&context.holdings),
     };
     let mut allocations = ALLOCATIONS.write();
     while let Some(&reused) = allocations.released.range(address..=address + size as u64).next() {
@@ -88,7 +87,7 @@ fn explain_shortage(context: &Context, error: Error) -> Error {
     match (error.kind(), context.free_memory(), context.device.total_memory()) {
         (ErrorKind::OutOfMemory, Ok(free), Ok(total)) => error.explained(format_args!(
             "this context holds {} bytes, and {free} of the device's {total} are free",
-            context.held.load(Relaxed)
+            context.holdings.bytes()
         )),
         _ => error,
     }
@@ -164,6 +163,5 @@ impl Drop for Allocation {
         stream::settle(Some(&self.context));
         // SAFETY: we own the memory, and the work that used it has ended.
         self.context.release(|| unsafe { call!(cuMemFree_v2(self.address)) });
-        self.context.held.fetch_sub(self.size, Relaxed);
     }
 }

@@ -1,4 +1,4 @@
-//! Page-locked host memory: the callers', which transfers use directly, and our staging slabs.
+//! Page-locked host memory: the callers', which transfers use directly.
 //!
 //! TornadoVM unregisters an array only when its plan is closed. Java may free it without that, and
 //! the driver then goes on using the old pages for whatever is given the address next.
@@ -8,14 +8,15 @@ use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 
-use cudarc::driver::sys::{CU_MEMHOSTALLOC_PORTABLE, CU_MEMHOSTREGISTER_PORTABLE};
+use cudarc::driver::sys::CU_MEMHOSTREGISTER_PORTABLE;
 use observe::Held;
 use parking_lot::RwLock;
 use support::host::{HostBytes, OffHeap};
-use support::{Error, Result, checked_range, staging};
+use support::{Error, Result, checked_range};
 
-use crate::api::{Raw, call, log_failed_release};
+use crate::api::call;
 use crate::memory::{self, Allocation};
+use crate::slab::host_alloc;
 use crate::{Context, stream};
 
 /// Dropping an entry waits for the device, so that must happen outside the lock.
@@ -198,13 +199,6 @@ fn review(start: usize, decide: impl FnOnce(&PinnedRange) -> bool) {
     }
 }
 
-fn host_alloc(size: usize) -> Result<Raw<u8>> {
-    // SAFETY: the output is valid.
-    Raw::from_driver(|out| unsafe {
-        call!(cuMemHostAlloc(out, size, CU_MEMHOSTALLOC_PORTABLE), "{size} bytes")
-    })
-}
-
 fn host_register(start: *mut u8, size: usize) -> Result<()> {
     // SAFETY: the driver checks that the pages are mapped.
     unsafe { call!(cuMemHostRegister_v2(start, size, CU_MEMHOSTREGISTER_PORTABLE), "{size} bytes") }
@@ -290,31 +284,5 @@ impl Drop for PinnedRange {
                 Origin::Registered => call!(cuMemHostUnregister(start)),
             }
         });
-    }
-}
-
-/// Staging memory. It is made and dropped with its context current.
-pub(crate) struct Slab {
-    memory: Raw<u8>,
-    _held: Held,
-}
-
-impl Slab {
-    pub fn new(size: usize) -> Result<Self> {
-        Ok(Self { memory: host_alloc(size)?, _held: Held::staging(size) })
-    }
-}
-
-// SAFETY: the memory is freed only by `drop`.
-unsafe impl staging::Slab for Slab {
-    fn address(&self) -> *mut u8 {
-        self.memory.get()
-    }
-}
-
-impl Drop for Slab {
-    fn drop(&mut self) {
-        // SAFETY: we own the memory, and a slab is idle whenever it is not leased.
-        log_failed_release(unsafe { call!(cuMemFreeHost(self.memory.get())) });
     }
 }

@@ -1,10 +1,10 @@
 //! Contexts, in which every other object lives.
 
 use std::ptr;
-use std::sync::atomic::AtomicUsize;
 
 use level_zero_sys::*;
-use parking_lot::Mutex;
+use observe::Holdings;
+use support::failure::Latest;
 use support::{Error, Result};
 
 use crate::Driver;
@@ -14,9 +14,8 @@ use crate::descriptor::{ContextOptions, Descriptor};
 pub struct Context {
     pub(crate) raw: Owned<_ze_context_handle_t>,
     /// Includes memory that has been freed but that a command list still names.
-    pub(crate) bytes_held: AtomicUsize,
-    /// The failure that last ended one of its lists.
-    pub(crate) latest_failure: Mutex<Option<Error>>,
+    pub(crate) holdings: Holdings,
+    pub(crate) latest_failure: Latest,
 }
 
 impl Context {
@@ -24,7 +23,7 @@ impl Context {
         // SAFETY: the driver's handle is always valid, and every child keeps its context.
         let raw =
             unsafe { Owned::create(|out| ze!(zeContextCreate(driver.0, &options.raw(), out))) }?;
-        Ok(Self { raw, bytes_held: AtomicUsize::new(0), latest_failure: Mutex::new(None) })
+        Ok(Self { raw, holdings: Holdings::default(), latest_failure: Latest::default() })
     }
 
     /// Fails unless `owner`, the context of `what`, is this one.

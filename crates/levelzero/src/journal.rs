@@ -92,7 +92,7 @@ impl Journal {
     #[cold]
     pub fn fail(&self, entries: &Entries, error: &Error) {
         let cause = self.failure.record(error);
-        *self.context.latest_failure.lock() = Some(cause.clone());
+        self.context.latest_failure.record(cause);
         for Region { allocation, bytes } in &entries.written {
             allocation.taint.mark(bytes.clone(), cause, Some(&self.culprit));
         }

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use level_zero_sys::*;
 use observe::Track;
 use parking_lot::Mutex;
-use support::failure::repeated;
 use support::{Error, Result};
 
 use crate::api::Owned;
@@ -137,8 +136,7 @@ impl CommandList {
             return Ok(());
         }
         self.journal.failure.check()?;
-        let latest = self.context.latest_failure.lock();
-        latest.as_ref().map_or(Ok(()), |cause| Err(repeated("an earlier execution failed", cause)))
+        self.context.latest_failure.check_idle_execution()
     }
 
     /// Like [`Self::record`], for the steps that may wait for a queue.

@@ -54,7 +54,6 @@ pub(crate) struct Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        self.context.bytes_held.fetch_sub(self.size, Ordering::Relaxed);
         // SAFETY: the address came from this context, and lists keep what their commands use.
         let freed = unsafe { ze!(zeMemFree(self.context.raw.get(), self.address as *mut c_void)) };
         if let Err(error) = freed {
@@ -82,14 +81,14 @@ impl Context {
         let address = self
             .allocate_raw(&placement, size, alignment)
             .map_err(|error| self.explain_shortage(error, placement.device()))?;
-        self.bytes_held.fetch_add(size, Ordering::Relaxed);
         let allocation = Allocation {
             address,
             size,
             held: match placement {
                 Placement::Host(_) => Held::host_buffer(size),
                 Placement::Device(..) | Placement::Shared(..) => Held::device_buffer(size),
-            },
+            }
+            .among(&self.holdings),
             placement,
             taint: Taint::default(),
             freed: AtomicBool::new(false),
@@ -139,8 +138,7 @@ impl Context {
         {
             return error;
         }
-        let mut facts =
-            format!("this context holds {} bytes", self.bytes_held.load(Ordering::Relaxed));
+        let mut facts = format!("this context holds {} bytes", self.holdings.bytes());
         if let Some((Ok(memories), Ok(properties))) =
             device.map(|it| (it.memories(), it.properties()))
         {

@@ -1,7 +1,8 @@
 //! A library's live counters. They are always on, at one atomic addition each.
 
-use std::sync::atomic::AtomicU64;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use strum::{EnumCount, EnumIter, FromRepr, IntoStaticStr};
 
@@ -78,11 +79,22 @@ impl Counter {
     }
 }
 
+/// The bytes of one context's buffers, for the message when memory runs out.
+#[derive(Clone, Debug, Default)]
+pub struct Holdings(Arc<AtomicUsize>);
+
+impl Holdings {
+    pub fn bytes(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+}
+
 /// Counts something for as long as its owner keeps this.
 #[derive(Debug)]
 pub struct Held {
     objects: Option<Counter>,
     bytes: Option<(Counter, usize)>,
+    holdings: Option<Holdings>,
 }
 
 impl Held {
@@ -102,8 +114,19 @@ impl Held {
         Self::new(None, Some((Counter::StagingBytes, size)))
     }
 
+    /// Counts the bytes among `holdings` too.
+    pub fn among(mut self, holdings: &Holdings) -> Self {
+        holdings.0.fetch_add(self.size(), Relaxed);
+        self.holdings = Some(holdings.clone());
+        self
+    }
+
+    fn size(&self) -> usize {
+        self.bytes.map_or(0, |(_, size)| size)
+    }
+
     fn new(objects: Option<Counter>, bytes: Option<(Counter, usize)>) -> Self {
-        let held = Self { objects, bytes };
+        let held = Self { objects, bytes, holdings: None };
         for (counter, amount) in held.counts() {
             let total = counter.increase(amount);
             if counter == Counter::DeviceBytes {
@@ -122,5 +145,8 @@ impl Held {
 impl Drop for Held {
     fn drop(&mut self) {
         self.counts().for_each(|(counter, amount)| counter.decrease(amount));
+        if let Some(Holdings(bytes)) = &self.holdings {
+            bytes.fetch_sub(self.size(), Relaxed);
+        }
     }
 }

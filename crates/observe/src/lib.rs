@@ -17,7 +17,7 @@ use std::time::SystemTime;
 
 pub use clock::{Nanos, Times, now};
 use collector::Collector;
-pub use counters::{Counter, Held};
+pub use counters::{Counter, Held, Holdings};
 pub use device::Device;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;

@@ -3,7 +3,6 @@
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use observe::Held;
 use opencl3::memory::{
@@ -58,7 +57,6 @@ impl Buffer {
             Owned::create(call, release, |status| create(context.raw(), flags, size, host, status))
         };
         let raw = raw.map_err(|error| context.with_memory_figures(error))?;
-        context.bytes_held.fetch_add(size, Ordering::Relaxed);
         let buffer = Self::around(raw, context, size, flags, None);
         if flags & CL_MEM_USE_HOST_PTR != 0 {
             // The caller can see and change this memory behind our back.
@@ -101,7 +99,8 @@ impl Buffer {
         parent: Option<(Arc<Self>, usize)>,
     ) -> Arc<Self> {
         let (contents, taint, uses) = (Contents::new(size), Taint::default(), Uses::default());
-        let _held = Held::device_buffer(if parent.is_none() { size } else { 0 });
+        let _held =
+            Held::device_buffer(if parent.is_none() { size } else { 0 }).among(&context.holdings);
         let context = context.clone();
         Arc::new(Self { raw, context, size, flags, parent, contents, taint, uses, _held })
     }
@@ -178,14 +177,6 @@ impl Buffer {
         if self.flags & CL_MEM_READ_ONLY == 0 {
             let (taint, bytes) = self.taint(&(0..self.size));
             taint.mark(bytes, cause, Some(culprit));
-        }
-    }
-}
-
-impl Drop for Buffer {
-    fn drop(&mut self) {
-        if self.parent.is_none() {
-            self.context.bytes_held.fetch_sub(self.size, Ordering::Relaxed);
         }
     }
 }

@@ -3,12 +3,13 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use observe::Holdings;
 use opencl3::context::context::CL_CONTEXT_PLATFORM;
 use opencl3::device::{CL_DEVICE_GLOBAL_MEM_SIZE, CL_DEVICE_MAX_MEM_ALLOC_SIZE};
 use opencl3::types::cl_context;
-use parking_lot::Mutex;
+use support::failure::Latest;
 use support::submitter::Submitter;
 use support::{Error, ErrorKind, Result, signals};
 
@@ -41,10 +42,9 @@ pub struct Context {
     /// Whether the platform has the functions of OpenCL 1.2.
     pub(crate) modern: bool,
     pub(crate) largest_buffer: usize,
-    pub(crate) bytes_held: AtomicUsize,
+    pub(crate) holdings: Holdings,
     pub(crate) promises: Promises,
-    /// What ended the last queue to fail.
-    pub(crate) last_failure: Mutex<Option<Error>>,
+    pub(crate) latest_failure: Latest,
 }
 
 static NOTIFICATIONS_WANTED: AtomicBool = AtomicBool::new(false);
@@ -109,9 +109,9 @@ impl Context {
             api,
             modern: platform.version()? >= (1, 2),
             largest_buffer: largest as usize,
-            bytes_held: AtomicUsize::new(0),
+            holdings: Holdings::default(),
             promises: Promises::default(),
-            last_failure: Mutex::default(),
+            latest_failure: Latest::default(),
         }))
     }
 
@@ -157,7 +157,7 @@ impl Context {
             let total = device.fact(CL_DEVICE_GLOBAL_MEM_SIZE).number();
             format!("{} allows {largest} bytes in one buffer and {total} in all", device.name())
         });
-        let held = self.bytes_held.load(Ordering::Relaxed);
+        let held = self.holdings.bytes();
         error.explained(format_args!(
             "buffers hold {held} bytes; {}",
             limits.collect::<Vec<_>>().join("; ")

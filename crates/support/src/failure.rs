@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use crate::{Error, ErrorKind, Result};
 
 /// An error that says `what` follows from `cause`, and how to carry on.
-pub fn repeated(what: &str, cause: &Error) -> Error {
+fn repeated(what: &str, cause: &Error) -> Error {
     let advice = "close this execution plan and create a new one from a new snapshot()";
     Error::new(ErrorKind::Driver, format_args!("{what}; {advice}. The failure was: {cause}"))
 }
@@ -33,6 +33,22 @@ impl Sticky {
             None => Ok(()),
             Some(cause) => Err(repeated("earlier work on this queue failed", cause)),
         }
+    }
+}
+
+/// What last ended one of a context's queues or lists. A failed execution may resume on a new one.
+#[derive(Debug, Default)]
+pub struct Latest(Mutex<Option<Error>>);
+
+impl Latest {
+    pub fn record(&self, error: &Error) {
+        *self.0.lock() = Some(error.clone());
+    }
+
+    /// For an execution that ends without having done any work. After a failure, that is its rest.
+    pub fn check_idle_execution(&self) -> Result<()> {
+        let what = "this execution launched nothing, because it resumed one that had failed";
+        self.0.lock().as_ref().map_or(Ok(()), |cause| Err(repeated(what, cause)))
     }
 }
 

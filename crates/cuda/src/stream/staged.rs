@@ -8,7 +8,8 @@ use super::transfer::may_stage;
 use super::{Command, Operation};
 use crate::event::Event;
 use crate::memory::Region;
-use crate::pinned::{self, Slab};
+use crate::pinned;
+use crate::slab::Slab;
 
 struct Chunks<'a> {
     operation: &'a Operation<'a>,

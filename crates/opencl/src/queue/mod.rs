@@ -17,7 +17,7 @@ use opencl3::command_queue::{
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES,
 };
 use parking_lot::Mutex;
-use support::failure::{Sticky, repeated};
+use support::failure::Sticky;
 use support::submitter::{Backlog, Backlogged};
 use support::{Error, Result, settings};
 
@@ -148,7 +148,7 @@ impl Queue {
     }
 
     fn record_failure(&self, error: &Error) {
-        *self.context.last_failure.lock() = Some(self.failure.record(error).clone());
+        self.context.latest_failure.record(self.failure.record(error));
     }
 
     /// Fails if an execution that ends on this queue can only be the remains of a failed one.
@@ -161,8 +161,7 @@ impl Queue {
         {
             return Ok(());
         }
-        let what = "this execution launched nothing, because it resumed one that had failed";
-        self.context.last_failure.lock().as_ref().map_or(Ok(()), |cause| Err(repeated(what, cause)))
+        self.context.latest_failure.check_idle_execution()
     }
 
     pub fn flush(&self) -> Result<()> {

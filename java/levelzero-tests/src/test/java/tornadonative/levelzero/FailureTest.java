@@ -77,7 +77,7 @@ class FailureTest extends DriverFixture {
         assertThrows(NullPointerException.class, () -> lane.upload(null, new byte[1]));
         renewLane();
         lane.barrier();
-        assertThrowsMentioning(IllegalStateException.class, lane::flush, "an earlier execution failed", "is null");
+        assertThrowsMentioning(IllegalStateException.class, lane::flush, "resumed one that had failed", "is null");
 
         renewLane();
         assertArrayEquals(new byte[] {1}, contentsOf(onDevice(new byte[] {1})));
