@@ -141,9 +141,9 @@ impl Queue {
     /// Ends the queue's use: all later commands repeat its first failure.
     pub fn fail(&self, error: &Error) {
         self.record_failure(error);
-        // The caller may free its memory once it has seen the failure. An error here would only
-        // hide that one.
-        let place = self.state.lock().uses_caller_memory;
+        // The caller can no longer wait for earlier work, yet may free its memory or turn to another
+        // queue. An error here would only hide the first.
+        let place = self.state.lock().submitted;
         let _ = self.wait_for(place);
     }
 

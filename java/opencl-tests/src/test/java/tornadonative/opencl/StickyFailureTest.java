@@ -46,6 +46,16 @@ class StickyFailureTest extends DeviceTest {
     }
 
     @Test
+    void theQueuesEarlierWorkHasEndedWhenAFailureIsThrown() throws OCLException {
+        long earlier = rig.buffer(0);
+        long failing = session.queue();
+        long stale = rig.buffer(new int[COUNT]);
+        rig.slowFill(failing, earlier, 1, 7);
+        failLaunch(failing, stale);
+        rig.assertHolds(earlier, 7);
+    }
+
+    @Test
     void itsBuffersCannotBeUsedOnAnyQueue() throws OCLException {
         long stale = rig.buffer(new int[COUNT]);
         failLaunch(session.queue(), stale);
