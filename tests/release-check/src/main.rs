@@ -1,5 +1,5 @@
 //! `release-check PLATFORM FILE...` fails if a file needs more than the platform's oldest system
-//! has, or if a JNI library lacks one of its natives.
+//! has, or if a JNI library lacks one of its exports.
 
 mod binary;
 mod rules;
@@ -12,9 +12,9 @@ use std::{env, fs};
 use binary::Binary;
 
 const CONTRACTS: [(&str, &str); 3] = [
-    ("tornado-opencl.", include_str!("../../contract/tornado-opencl.tsv")),
-    ("tornado-ptx.", include_str!("../../contract/tornado-ptx.tsv")),
-    ("tornado-levelzero.", include_str!("../../contract/tornado-levelzero.tsv")),
+    ("opencl", include_str!("../../contract/tornado-opencl.tsv")),
+    ("ptx", include_str!("../../contract/tornado-ptx.tsv")),
+    ("levelzero", include_str!("../../contract/tornado-levelzero.tsv")),
 ];
 
 fn main() -> ExitCode {
@@ -38,7 +38,9 @@ fn faults_of(file: &Path, platform: &str) -> Result<Vec<String>, Box<dyn Error>>
     let binary = Binary::parse(&fs::read(file)?)?;
     let mut faults = rules::loading_faults(&binary, platform);
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    if let Some((_, contract)) = CONTRACTS.iter().find(|(library, _)| name.contains(library)) {
+    let is_named = |backend| name.contains(&format!("tornado-{backend}."));
+    if let Some((backend, contract)) = CONTRACTS.iter().find(|(backend, _)| is_named(backend)) {
+        faults.extend(rules::counter_faults(&binary, backend));
         faults.extend(rules::export_faults(&binary, contract));
     }
     Ok(faults)

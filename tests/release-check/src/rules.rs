@@ -36,6 +36,18 @@ pub fn export_faults(binary: &Binary, contract: &str) -> Vec<String> {
     missing.map(|symbol| format!("does not export {symbol}")).collect()
 }
 
+/// What `binary`, the library of `backend`, lacks of the C interface and of the counters' natives.
+pub fn counter_faults(binary: &Binary, backend: &str) -> Vec<String> {
+    let wanted = [
+        format!("tornado_{backend}_version"),
+        format!("tornado_{backend}_counter"),
+        format!("Java_tornadonative_counters_Library_{backend}Version"),
+        format!("Java_tornadonative_counters_Library_{backend}Counter"),
+    ];
+    let missing = wanted.into_iter().filter(|symbol| !binary.exports.contains(symbol));
+    missing.map(|symbol| format!("does not export {symbol}")).collect()
+}
+
 fn is_part_of(platform: &str, library: &str) -> bool {
     let parts = match platform.split('-').next() {
         Some("linux") => LINUX,
@@ -108,6 +120,13 @@ mod tests {
             ..Binary::default()
         };
         assert_eq!(export_faults(&binary, contract), ["does not export Java_A_g__J"]);
+    }
+
+    #[test]
+    fn each_library_must_export_its_own_counters() {
+        let binary = Binary { exports: names(&["tornado_ptx_version"]), ..Binary::default() };
+        assert_eq!(counter_faults(&binary, "ptx")[0], "does not export tornado_ptx_counter");
+        assert_eq!(counter_faults(&binary, "opencl").len(), 4);
     }
 
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

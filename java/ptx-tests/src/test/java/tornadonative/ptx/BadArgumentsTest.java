@@ -91,6 +91,9 @@ class BadArgumentsTest {
                 if (released) {
                     other.close();
                     cuCtxDestroy(other.context());
+                } else {
+                    // Kept, or Java would free its registered memory and give the address to a later rig.
+                    rig.onClose(other::close);
                 }
             }
             return handles;
