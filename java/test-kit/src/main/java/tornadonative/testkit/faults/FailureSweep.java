@@ -78,7 +78,7 @@ public abstract class FailureSweep {
 
     /** The thread takes only what it gets to first, so this goes on until one of its own calls has failed. */
     public final void sweepSubmittingThread() {
-        for (int burst = 0; failed.stream().noneMatch(name -> name.startsWith(DEFERRED)); burst++) {
+        for (int burst = 0; faults.isEmpty() && failed.stream().noneMatch(it -> it.startsWith(DEFERRED)); burst++) {
             assertTrue(burst < MOST_BURSTS, "the submitting thread made no call");
             sweep("a burst of commands", Workout.of(this::newContext, Workout::burst));
         }

@@ -65,13 +65,17 @@ public final class Soak {
         for (int thread = 0; thread < options.threads(); thread++) {
             sequences.add(new Sequence<>(plans.open(), Mix.QUICK, options.seed() * 1000L + thread, exchange));
         }
+        // The first step is a large transfer, which brings in the staging memory. The rest is for the compilers.
+        advanceBy(1);
+        advanceBy(options.operations() / 4);
+        long warmUp = operations();
+
         System.out.println(Reading.HEADING);
         List<Reading> legs = new ArrayList<>();
-        for (long leg = 1; leg <= LEGS; leg++) {
+        for (int leg = 1; leg <= LEGS; leg++) {
             long start = System.nanoTime();
-            advanceTo(leg * options.operations());
-            long operations = sequences.stream().mapToLong(Sequence::operations).sum();
-            legs.add(Reading.take(library, operations, (System.nanoTime() - start) / 1e9));
+            advanceBy(options.operations());
+            legs.add(Reading.take(library, operations() - warmUp, (System.nanoTime() - start) / 1e9));
             System.out.println(legs.get(legs.size() - 1));
         }
         onEach(Sequence::close);
@@ -103,9 +107,14 @@ public final class Soak {
         return device;
     }
 
-    private void advanceTo(long operations) throws Exception {
+    private long operations() {
+        return sequences.stream().mapToLong(Sequence::operations).sum();
+    }
+
+    private void advanceBy(long operations) throws Exception {
         onEach(sequence -> {
-            while (sequence.operations() * options.threads() < operations) {
+            long start = sequence.operations();
+            while ((sequence.operations() - start) * options.threads() < operations) {
                 sequence.takeStep();
             }
             sequence.rest();
