@@ -50,8 +50,9 @@ public interface HugeBuffer {
                 arena.bytes().asIntBuffer().put(array);
                 // Each window goes up one way and comes down the other. Off-heap memory gets the far offset too.
                 boolean onHeap = upload == (index % 2 == 0);
+                long shift = Math.min(at, arena.address() - 1);
                 plan.release(plan.copy(queue, onHeap ? new Copy(upload, true, buffer, at, size, array, 0, 0)
-                        : new Copy(upload, true, buffer, at, size, null, arena.address() - at, at), null));
+                        : new Copy(upload, true, buffer, at, size, null, arena.address() - shift, shift), null));
                 IntBuffer found = onHeap ? IntBuffer.wrap(array) : arena.bytes().asIntBuffer();
                 assertEquals(-1, found.mismatch(IntBuffer.wrap(expected)), "the first wrong int from " + at);
             }
