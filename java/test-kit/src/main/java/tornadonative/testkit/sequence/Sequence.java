@@ -1,49 +1,31 @@
 package tornadonative.testkit.sequence;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import tornadonative.testkit.plans.Plan;
 import tornadonative.testkit.plans.Plan.Arena;
 import tornadonative.testkit.plans.Plan.Copy;
+import tornadonative.testkit.sequence.Queues.Command;
 import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
-/**
- * One thread's random calls, with a plain array as the model of each buffer. It orders its work only in ways that the
- * contract guarantees, so any difference from the model is the library's fault.
- */
+/** One thread's random calls, with a plain array as the model of each buffer. */
 public final class Sequence<Q, E> {
     private static final int KIB = 1024 / Integer.BYTES;
     /** More than fits the staging slabs of one transfer. */
     private static final int SEVERAL_CHUNKS = 6144 * KIB;
     private static final int MOST_BUFFERS = 8;
-    private static final int EVENT_RING = 64;
-    private static final int MOST_POLLS = 200;
 
     /** A buffer and what it holds once all work on it has ended. */
     public record Modelled(long buffer, int[] model) {
     }
 
-    private final class Step {
-        private final Ledger<Q> ledger;
-        private final long place;
-        private E event;
-
-        Step(Ledger<Q> ledger, E event) {
-            this.ledger = ledger;
-            this.place = ledger.count();
-            this.event = event;
-        }
-    }
-
     private final class Owned {
         private final Modelled data;
-        private Step last;
+        private Command<Q, E> last;
         /** Chooses what an upload sends. It seldom changes, so the same bytes are often sent again. */
         private int pattern;
 
@@ -57,15 +39,13 @@ public final class Sequence<Q, E> {
     private final SplittableRandom random;
     /** Idle buffers, through which the threads pass data to each other. */
     private final Queue<Modelled> exchange;
-    private final List<Ledger<Q>> ledgers = new ArrayList<>();
     private final List<Owned> buffers = new ArrayList<>();
-    private final Deque<Step> recent = new ArrayDeque<>();
     private final List<Arena> arenas;
     private final int arenaInts;
     private final long scratch;
+    private final Queues<Q, E> queues;
     private int arenaUsed;
     private long intsChecked;
-    private long operations;
 
     public Sequence(Plan<Q, E> plan, Mix mix, long seed, Queue<Modelled> exchange) throws Exception {
         this.plan = plan;
@@ -75,9 +55,7 @@ public final class Sequence<Q, E> {
         arenaInts = (Collections.max(mix.edgesKib()) + 1024) * KIB;
         arenas = List.of(plan.arena(arenaInts * Integer.BYTES, false), plan.arena(arenaInts * Integer.BYTES, true));
         scratch = plan.allocate(Integer.BYTES);
-        while (ledgers.size() < mix.queues()) {
-            ledgers.add(new Ledger<>(plan.openQueue()));
-        }
+        queues = new Queues<>(plan, random, mix.queues(), scratch);
     }
 
     public long bytesCompared() {
@@ -86,7 +64,7 @@ public final class Sequence<Q, E> {
 
     /** The transfers, launches and waits so far, and the releases of their events: each is a native call or more. */
     public long operations() {
-        return operations;
+        return queues.operations();
     }
 
     /** Compares every buffer with its model, and gives back all buffers and events. The queues stay. */
@@ -95,20 +73,19 @@ public final class Sequence<Q, E> {
             buffers.add(new Owned(left));
         }
         for (Owned buffer : buffers) {
-            transfer(any(ledgers), buffer, false, 0, buffer.data.model().length);
+            transfer(queues.any(), buffer, false, 0, buffer.data.model().length);
         }
         // So that a plan has its kernels from its first rest on, however few steps it has taken.
-        plan.stall(ledgers.get(0).queue, 0);
-        note(ledgers.get(0), plan.add(ledgers.get(0).queue, scratch, 1, 1, null));
-        finishAll();
-        releaseBuffersAndEvents();
+        plan.stall(queues.first().queue, 0);
+        queues.add(queues.first(), scratch, 1, 1, null);
+        queues.finishAll();
+        queues.releaseEvents();
+        freeBuffers();
     }
 
     public void close() throws Exception {
-        for (Ledger<Q> ledger : ledgers) {
-            plan.closeQueue(ledger.queue);
-        }
-        releaseBuffersAndEvents();
+        queues.close();
+        freeBuffers();
         plan.free(scratch);
         plan.close();
     }
@@ -123,8 +100,8 @@ public final class Sequence<Q, E> {
         }
         Owned buffer = any(buffers);
         // Long runs on one queue are what the shortcuts are for.
-        boolean stays = buffer.last != null && ledgers.contains(buffer.last.ledger) && random.nextInt(4) > 0;
-        Ledger<Q> ledger = stays ? buffer.last.ledger : any(ledgers);
+        boolean stays = buffer.last != null && queues.isOpen(buffer.last.ledger()) && random.nextInt(4) > 0;
+        Ledger<Q> ledger = stays ? buffer.last.ledger() : queues.any();
         if (random.nextInt(mix.stallRarity()) == 0) {
             // A missing wait shows only while the device is behind.
             plan.stall(ledger.queue, 1);
@@ -146,10 +123,10 @@ public final class Sequence<Q, E> {
             runTasks(ledger, buffer, 32);
             transfer(ledger, buffer, false, 0, 1);
         } else if (choice < 96) {
-            complete(buffer.last);
+            queues.complete(buffer.last);
         } else if (choice < 98) {
             TornadoOptions.TORNADO_PROFILER = random.nextInt(4) == 0;
-        } else if (ledger != ledgers.get(0) || mix.queues() == 1) {
+        } else if (ledger != queues.first() || mix.queues() == 1) {
             // The first of several queues stays for good, so that whatever a queue hoards shows.
             retire(ledger, buffer);
         }
@@ -170,11 +147,11 @@ public final class Sequence<Q, E> {
             return;
         }
         // The first is of the largest size, so that even a short run reuses a staging slab.
-        int size = operations == 0 ? Collections.max(mix.edgesKib()) * KIB : drawSize(mix.largeRarity());
+        int size = operations() == 0 ? Collections.max(mix.edgesKib()) * KIB : drawSize(mix.largeRarity());
         int count = size + random.nextInt(2) * random.nextInt(60);
         Owned buffer = new Owned(new Modelled(plan.allocate((long) count * Integer.BYTES), new int[count]));
         buffers.add(buffer);
-        transfer(any(ledgers), buffer, true, 0, count);
+        transfer(queues.any(), buffer, true, 0, count);
     }
 
     private void giveUp(Owned buffer) throws Exception {
@@ -182,7 +159,7 @@ public final class Sequence<Q, E> {
         if (random.nextBoolean() || exchange.size() >= MOST_BUFFERS) {
             plan.free(buffer.data.buffer());
         } else {
-            complete(buffer.last);
+            queues.complete(buffer.last);
             exchange.add(buffer.data);
         }
     }
@@ -196,10 +173,7 @@ public final class Sequence<Q, E> {
     }
 
     private void runTask(Ledger<Q> ledger, Owned buffer, int count, int amount) throws Exception {
-        E after = orderAfter(buffer.last, ledger);
-        buffer.last = note(ledger, plan.add(ledger.queue, buffer.data.buffer(), count, amount, after));
-        // The upload of the block, and its event.
-        operations += 2;
+        buffer.last = queues.add(ledger, buffer.data.buffer(), count, amount, buffer.last);
         for (int i = 0; i < count; i++) {
             buffer.data.model()[i] += amount;
         }
@@ -218,7 +192,7 @@ public final class Sequence<Q, E> {
             if (random.nextInt(4) == 0) {
                 TornadoOptions.TORNADO_PROFILER ^= true;
             }
-            transfer(any(ledgers), buffer, false, 0, count);
+            transfer(queues.any(), buffer, false, 0, count);
         }
         plan.free(buffer.data.buffer());
     }
@@ -233,10 +207,7 @@ public final class Sequence<Q, E> {
             transfer(ledger, block, random.nextBoolean(), 0, 1 + random.nextInt(block.data.model().length));
         }
         transfer(ledger, buffer, false, 0, 1);
-        finish(ledger);
-        ledgers.remove(ledger);
-        plan.closeQueue(ledger.queue);
-        ledgers.add(new Ledger<>(plan.openQueue()));
+        queues.replace(ledger);
     }
 
     private void transfer(Ledger<Q> ledger, Owned buffer, boolean upload, int at, int count) throws Exception {
@@ -270,7 +241,7 @@ public final class Sequence<Q, E> {
     }
 
     private void issue(Ledger<Q> ledger, Owned buffer, Copy copy) throws Exception {
-        buffer.last = note(ledger, plan.copy(ledger.queue, copy, orderAfter(buffer.last, ledger)));
+        buffer.last = queues.copy(ledger, copy, buffer.last);
     }
 
     private HostRange hostRange(int[] model, int at, int count, boolean filled) throws Exception {
@@ -296,77 +267,14 @@ public final class Sequence<Q, E> {
 
     private int reserve(int count) throws Exception {
         if (arenaUsed + count > arenaInts) {
-            finishAll();
+            queues.finishAll();
             arenaUsed = 0;
         }
         arenaUsed += count;
         return arenaUsed - count;
     }
 
-    /** Makes the next command of {@code ledger} follow {@code step}, and gives the event for it to wait for, if any. */
-    private E orderAfter(Step step, Ledger<Q> ledger) throws Exception {
-        if (step == null || step.ledger == ledger || step.ledger.hasReached(step.place)) {
-            return null;
-        }
-        if (step.event != null && random.nextInt(3) == 0) {
-            return step.event;
-        }
-        complete(step);
-        return null;
-    }
-
-    /** Waits on the host, in any of the ways there are. */
-    private void complete(Step step) throws Exception {
-        if (step == null || step.ledger.hasReached(step.place)) {
-            return;
-        }
-        switch (random.nextInt(step.event == null ? 2 : 4)) {
-            case 0 -> finish(step.ledger);
-            case 1 -> {
-                Copy unrelated = new Copy(true, true, scratch, 0, Integer.BYTES, new int[1], 0, 0);
-                note(step.ledger, plan.copy(step.ledger.queue, unrelated, null));
-                step.ledger.reachEnd();
-            }
-            case 2 -> plan.await(step.event);
-            default -> {
-                // A driver need not make progress for a caller that only asks.
-                for (int polls = 1; !plan.isComplete(step.event); polls++) {
-                    if (polls == MOST_POLLS) {
-                        plan.await(step.event);
-                    }
-                }
-            }
-        }
-        operations++;
-        step.ledger.reach(step.place);
-    }
-
-    private Step note(Ledger<Q> ledger, E event) throws Exception {
-        if (recent.size() == EVENT_RING) {
-            Step oldest = recent.remove();
-            plan.release(oldest.event);
-            oldest.event = null;
-        }
-        operations += 2;
-        recent.add(new Step(ledger, event));
-        return recent.getLast();
-    }
-
-    private void finish(Ledger<Q> ledger) throws Exception {
-        plan.finish(ledger.queue);
-        ledger.reachEnd();
-    }
-
-    private void finishAll() throws Exception {
-        for (Ledger<Q> ledger : ledgers) {
-            finish(ledger);
-        }
-    }
-
-    private void releaseBuffersAndEvents() throws Exception {
-        while (!recent.isEmpty()) {
-            plan.release(recent.remove().event);
-        }
+    private void freeBuffers() throws Exception {
         while (!buffers.isEmpty()) {
             plan.free(buffers.remove(0).data.buffer());
         }
