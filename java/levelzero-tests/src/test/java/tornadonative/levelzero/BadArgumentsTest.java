@@ -32,7 +32,7 @@ class BadArgumentsTest {
 
     @Test
     void noNativeCrashesOrCorruptsOnABadArgument() {
-        new ChildJvm().property("tornado.native.log", "off").run(() -> new Sweep().run("tornado-levelzero"));
+        ArgumentSweep.prepare(new ChildJvm()).run(() -> new Sweep().run("tornado-levelzero"));
     }
 
     private static final class Fixture extends DriverFixture {

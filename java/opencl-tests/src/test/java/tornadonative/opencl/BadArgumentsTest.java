@@ -32,7 +32,7 @@ class BadArgumentsTest {
 
     @Test
     void noNativeCrashesOrCorruptsOnABadArgument() {
-        new ChildJvm().property("tornado.native.log", "off").run(() -> new Sweep().run("tornado-opencl"));
+        ArgumentSweep.prepare(new ChildJvm()).run(() -> new Sweep().run("tornado-opencl"));
     }
 
     private static final class Sweep extends ArgumentSweep {

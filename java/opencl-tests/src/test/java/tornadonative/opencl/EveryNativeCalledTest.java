@@ -1,5 +1,6 @@
 package tornadonative.opencl;
 
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import tornadonative.testkit.EveryNativeCalledCheck;
@@ -8,5 +9,10 @@ import tornadonative.testkit.EveryNativeCalledCheck;
 class EveryNativeCalledTest extends EveryNativeCalledCheck {
     EveryNativeCalledTest() {
         super("tornado-opencl");
+    }
+
+    @BeforeAll
+    static void needSpirvTest() {
+        SpirvTest.assumeItCanRun();
     }
 }

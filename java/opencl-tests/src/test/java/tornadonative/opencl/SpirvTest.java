@@ -128,14 +128,20 @@ class SpirvTest {
         assertMentions(output.stderr(), "absent", SpirvModule.KERNEL, "no_such_name");
     }
 
+    static void assumeItCanRun() {
+        boolean installed = Files.exists(Project.file("").resolve(TOOLBOX_VENDORS));
+        assumeTrue(aDeviceTakesSpirv() || installed || !device().isGpu(),
+                "this GPU takes no SPIR-V, and no PoCL that does is set up");
+    }
+
+    private static boolean aDeviceTakesSpirv() {
+        return Device.all().stream().anyMatch(Device::takesSpirv);
+    }
+
     private static ChildJvm jvmWithSpirv() {
+        assumeItCanRun();
         ChildJvm jvm = new ChildJvm();
-        if (Device.all().stream().noneMatch(Device::takesSpirv)) {
-            boolean installed = Files.exists(Project.file("").resolve(TOOLBOX_VENDORS));
-            assumeTrue(installed || !device().isGpu(), "this GPU takes no SPIR-V, and no PoCL that does is set up");
-            jvm.env("OCL_ICD_VENDORS", Project.file(TOOLBOX_VENDORS) + "/");
-        }
-        return jvm;
+        return aDeviceTakesSpirv() ? jvm : jvm.env("OCL_ICD_VENDORS", Project.file(TOOLBOX_VENDORS) + "/");
     }
 
     private static long[] lengthOf(byte[] code) {

@@ -33,7 +33,7 @@ class BadArgumentsTest {
 
     @Test
     void noNativeCrashesOrCorruptsOnABadArgument() {
-        Driver.standInJvm().property("tornado.native.log", "off").run(() -> new Sweep().run("tornado-ptx"));
+        ArgumentSweep.prepare(Driver.standInJvm()).run(() -> new Sweep().run("tornado-ptx"));
     }
 
     private static byte[] graph(Rig rig) {

@@ -35,6 +35,11 @@ public abstract class ArgumentSweep {
         void end() throws Exception;
     }
 
+    /** A sweep calls every native and looks at no result, so its calls must not pass for tests of them. */
+    public static ChildJvm prepare(ChildJvm jvm) {
+        return jvm.uncounted().property("tornado.native.log", "off");
+    }
+
     protected abstract Call newCall() throws Exception;
 
     protected abstract Range range(Method method, Parameter parameter);

@@ -28,6 +28,7 @@ public final class ChildJvm {
     private final ProcessBuilder builder = new ProcessBuilder();
     private final List<String> options = new ArrayList<>();
     private final List<String> hiddenClasses = new ArrayList<>();
+    private boolean callsCount = true;
 
     /** What a child printed. */
     public record Output(String stdout, String stderr) {
@@ -63,6 +64,12 @@ public final class ChildJvm {
     /** Makes these classes impossible to find, as where TornadoVM is absent. */
     public ChildJvm without(Class<?>... classes) {
         Arrays.stream(classes).map(Class::getName).forEach(hiddenClasses::add);
+        return this;
+    }
+
+    /** Keeps the scenario's calls from the {@link EveryNativeCalledCheck}. */
+    ChildJvm uncounted() {
+        callsCount = false;
         return this;
     }
 
@@ -105,7 +112,9 @@ public final class ChildJvm {
         assertTrue(ended, () -> "the scenario hung:\n" + printed);
         assertEquals(0, child.exitValue(), () -> "the scenario failed:\n" + printed + logs.warnings() + "\nstatus");
         assertEquals(List.of(), logs.warnings(), "JNI warnings in the scenario");
-        EveryNativeCalledCheck.record(logs);
+        if (callsCount) {
+            EveryNativeCalledCheck.record(logs);
+        }
         return output;
     }
 
