@@ -35,13 +35,10 @@ class BadArgumentsTest {
         ArgumentSweep.prepare(new ChildJvm()).run(() -> new Sweep().run("tornado-levelzero"));
     }
 
-    private static final class Fixture extends DriverFixture {
-    }
-
     private static final class Sweep extends ArgumentSweep {
         private final SpirvKernel fill = DriverFixture.fillKernel(builder -> builder.intType(64));
         private final Path moduleFile = Files.write(Path.of("fill.spv"), fill.assemble());
-        private final Fixture rig = opened();
+        private final DriverFixture rig = DriverFixture.opened();
         private final Session session = rig.session;
         private final LevelZeroByteBuffer bystander = rig.onDevice(DriverFixture.pattern(BYTES, 1));
         private final LevelZeroByteBuffer output = session.deviceMemory(BYTES);
@@ -51,12 +48,6 @@ class BadArgumentsTest {
 
         Sweep() throws Exception {
             check(session.build(fill.assemble(), "", module, log));
-        }
-
-        private static Fixture opened() {
-            Fixture fixture = new Fixture();
-            fixture.open();
-            return fixture;
         }
 
         @Override
@@ -83,7 +74,7 @@ class BadArgumentsTest {
         protected List<Long> strangeHandles() {
             List<Long> handles = new ArrayList<>(List.of(rig.device.driver(), rig.device.handle()));
             for (boolean released : new boolean[] {false, true}) {
-                Fixture other = opened();
+                DriverFixture other = DriverFixture.opened();
                 ZeEventPoolHandle pool = other.pool(POOL_FLAGS, 1);
                 long event = DriverFixture.event(pool, 0).ptrZeEventHandle;
                 handles.addAll(List.of(other.session.context(), other.lane.queue(), other.list, event,

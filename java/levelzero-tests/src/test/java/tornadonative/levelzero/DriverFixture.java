@@ -42,6 +42,14 @@ abstract class DriverFixture {
     long list;
     private long violationsBefore;
 
+    /** For a scenario in a child JVM, where JUnit opens and closes nothing. */
+    static DriverFixture opened() {
+        DriverFixture fixture = new DriverFixture() {
+        };
+        fixture.open();
+        return fixture;
+    }
+
     @BeforeEach
     void open() {
         List<Device> devices = Device.all();
@@ -150,7 +158,11 @@ abstract class DriverFixture {
 
     /** {@code fill(T* out, T value)}: {@code out[i] = value}. */
     static SpirvKernel fillKernel(ToIntFunction<SpirvKernel> type) {
-        SpirvKernel kernel = new SpirvKernel("fill");
+        return fillKernel("fill", type);
+    }
+
+    static SpirvKernel fillKernel(String name, ToIntFunction<SpirvKernel> type) {
+        SpirvKernel kernel = new SpirvKernel(name);
         int element = type.applyAsInt(kernel);
         int out = kernel.pointerParameter(SpirvKernel.GLOBAL, element);
         kernel.store(kernel.ownElement(out), kernel.parameter(element));

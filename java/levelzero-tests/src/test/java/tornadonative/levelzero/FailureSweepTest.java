@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static tornadonative.levelzero.Ze.check;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import tornadonative.counters.Library;
@@ -58,8 +57,7 @@ class FailureSweepTest {
     private static final class Sweep extends FailureSweep {
         private static final int BYTES = 32;
 
-        private final List<Device> devices = Device.all();
-        private final Device device = devices.get(0);
+        private final Device device = Device.all().get(0);
 
         Sweep() {
             super(Library.LEVEL_ZERO, Ze.OUT_OF_DEVICE_MEMORY);

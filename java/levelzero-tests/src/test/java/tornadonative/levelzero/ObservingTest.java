@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tornadonative.counters.Counter;
 import tornadonative.counters.Library;
-import tornadonative.spirv.SpirvKernel;
 import tornadonative.testkit.Scenario;
 import tornadonative.testkit.observing.CountersCheck;
 import tornadonative.testkit.observing.Subject;
@@ -33,11 +32,7 @@ class ObservingTest implements TraceCheck, SummaryCheck, CountersCheck {
         private final long kernel;
 
         Fill(String name) {
-            SpirvKernel source = new SpirvKernel(name);
-            int integer = source.intType(32);
-            source.store(source.ownElement(source.pointerParameter(SpirvKernel.GLOBAL, integer)),
-                    source.parameter(integer));
-            kernel = SESSION.kernel(source, buffer);
+            kernel = SESSION.kernel(DriverFixture.fillKernel(name, it -> it.intType(32)), buffer);
             check(Ze.KERNEL.zeKernelSetArgumentValue_nativePrimitive(kernel, 1, Integer.BYTES, 0x07070707));
             check(Ze.KERNEL.zeKernelSetGroupSize_native(kernel, 8, 1, 1));
         }
@@ -65,10 +60,6 @@ class ObservingTest implements TraceCheck, SummaryCheck, CountersCheck {
             SESSION.free(buffer);
             assertEquals(0, TestDriver.violations(), "breaches of the specification");
         }
-    }
-
-    /** A context and a lane, with the checks that end every test of the fixture. */
-    private static final class Fixture extends DriverFixture {
     }
 
     @Override
@@ -110,8 +101,7 @@ class ObservingTest implements TraceCheck, SummaryCheck, CountersCheck {
     void eachExecutionOfAListIsTimedWhateverEventsItsCallerUses(@TempDir Path folder) throws IOException {
         Path file = folder.resolve("trace.json");
         var output = TraceCheck.tracedTo(file).property("tornado.native.summary", true).run(() -> {
-            Fixture on = new Fixture();
-            on.open();
+            DriverFixture on = DriverFixture.opened();
             long kernel = on.filler(on.session.deviceMemory(BYTES), 1);
             on.withEvent(Ze.POOL_KERNEL_TIMESTAMP, timed -> on.withEvent(Ze.POOL_HOST_VISIBLE, plain -> {
                 for (ZeEventHandle signal : new ZeEventHandle[] {null, timed, plain}) {
@@ -156,8 +146,7 @@ class ObservingTest implements TraceCheck, SummaryCheck, CountersCheck {
     @Test
     void whatTornadoVmsProfilerKeepsIsNoLeak() {
         var output = Subject.summarised().run(() -> {
-            Fixture on = new Fixture();
-            on.open();
+            DriverFixture on = DriverFixture.opened();
             DriverFixture.event(on.pool(Ze.POOL_KERNEL_TIMESTAMP, 1), 0);
             DriverFixture.event(on.pool(Ze.POOL_HOST_VISIBLE, 1), 0);
             on.session.hostMemory(40);

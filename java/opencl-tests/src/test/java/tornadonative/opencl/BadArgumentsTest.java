@@ -21,7 +21,6 @@ import tornadonative.testkit.ArgumentSweep;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Tags;
 import uk.ac.manchester.tornado.drivers.opencl.OCLEvent;
-import uk.ac.manchester.tornado.drivers.opencl.OCLProgram;
 import uk.ac.manchester.tornado.drivers.opencl.exceptions.OCLException;
 
 @Tag(Tags.ONCE)
@@ -38,19 +37,12 @@ class BadArgumentsTest {
     private static final class Sweep extends ArgumentSweep {
         private final Rig rig = new Rig();
         private final long program = rig.session.program(SOURCE);
-        private final byte[] binary = binary();
+        private final byte[] binary = Rig.binaryOf(program);
         private final long bystander = rig.buffer(pattern(INTS, 1));
         /** Calls get the middle third. */
         private final HostMemory host = rig.hostMemory(filled(3 * INTS, 7));
 
         Sweep() throws OCLException {
-        }
-
-        private byte[] binary() throws OCLException {
-            int size = Bytes.ask(into -> OCLProgram.clGetProgramInfo(program, Cl.PROGRAM_BINARY_SIZES, into)).getInt();
-            ByteBuffer direct = ByteBuffer.allocateDirect(size);
-            OCLProgram.getBinaries(program, 1, direct);
-            return ByteBuffer.allocate(size).put(direct).array();
         }
 
         @Override

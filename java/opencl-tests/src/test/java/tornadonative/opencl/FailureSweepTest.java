@@ -10,13 +10,10 @@ import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.clGetComma
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.readArrayFromDevice;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLEvent.clGetEventProfilingInfo;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLEvent.clReleaseEvent;
-import static uk.ac.manchester.tornado.drivers.opencl.OCLProgram.clGetProgramInfo;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLProgram.clReleaseProgram;
-import static uk.ac.manchester.tornado.drivers.opencl.OCLProgram.getBinaries;
 import static uk.ac.manchester.tornado.drivers.opencl.natives.NativeCommandQueue.mapOnDeviceMemoryNDRegion;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -96,7 +93,7 @@ class FailureSweepTest {
             device = Rig.device();
             // This context stays, since PoCL is slow to start again after its last one.
             long program = new Session(device).program(OpenClPlans.SOURCE);
-            binary = binaryOf(program);
+            binary = Rig.binaryOf(program);
             return this;
         }
 
@@ -114,15 +111,6 @@ class FailureSweepTest {
             Session session = new Session(device);
             releases.add(session::close);
             return session;
-        }
-
-        private static byte[] binaryOf(long program) throws OCLException {
-            long size = Bytes.ask(answer -> clGetProgramInfo(program, Cl.PROGRAM_BINARY_SIZES, answer)).getLong();
-            ByteBuffer dump = ByteBuffer.allocateDirect((int) size);
-            getBinaries(program, 1, dump);
-            byte[] bytes = new byte[(int) size];
-            dump.get(bytes);
-            return bytes;
         }
 
         private void queries(Releases releases) throws OCLException {
@@ -161,7 +149,7 @@ class FailureSweepTest {
             long program = NATIVES.clCreateProgramWithBinary(session.context(), device.id(), binary, lengths);
             releases.add(() -> clReleaseProgram(program));
             session.build(program, "");
-            assertNotEquals(0, binaryOf(program).length);
+            assertNotEquals(0, Rig.binaryOf(program).length);
             long kernel = session.kernel(program, "add_block");
             Session.setArguments(kernel, session.buffer(Plan.BLOCK_BYTES), session.buffer(12));
             long queue = session.queue();

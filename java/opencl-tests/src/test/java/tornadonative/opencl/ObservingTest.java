@@ -3,6 +3,7 @@ package tornadonative.opencl;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tornadonative.opencl.ProfilerTest.time;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLEvent.clReleaseEvent;
 
 import java.io.IOException;
@@ -17,7 +18,6 @@ import tornadonative.testkit.observing.SummaryCheck;
 import tornadonative.testkit.observing.Trace;
 import tornadonative.testkit.observing.TraceCheck;
 import uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue;
-import uk.ac.manchester.tornado.drivers.opencl.OCLEvent;
 import uk.ac.manchester.tornado.drivers.opencl.exceptions.OCLException;
 
 class ObservingTest implements TraceCheck, SummaryCheck, CountersCheck {
@@ -104,10 +104,6 @@ class ObservingTest implements TraceCheck, SummaryCheck, CountersCheck {
         });
         Trace.Event kernel = Trace.read(file).slices("kernel").get(0);
         assertEquals(Long.parseLong(output.stdout()), kernel.endNanos() - kernel.startNanos());
-    }
-
-    private static long time(long event, long which) throws OCLException {
-        return Bytes.ask(answer -> OCLEvent.clGetEventProfilingInfo(event, which, answer)).getLong();
     }
 
     @Test

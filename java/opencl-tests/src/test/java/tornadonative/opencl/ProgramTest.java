@@ -58,10 +58,7 @@ class ProgramTest extends DeviceTest {
     void aDumpedBinaryRunsAgain() throws OCLException {
         long original = session.source(STORE);
         assertTrue(session.build(original, "-DVALUE=1234"));
-        byte[] binary = new byte[(int) info(original, Cl.PROGRAM_BINARY_SIZES).getLong()];
-        ByteBuffer dump = ByteBuffer.allocateDirect(binary.length);
-        OCLProgram.getBinaries(original, 1, dump);
-        dump.get(binary);
+        byte[] binary = Rig.binaryOf(original);
 
         long[] lengths = {binary.length};
         long reloaded = CONTEXT.clCreateProgramWithBinary(session.context(), session.device().id(), binary, lengths);

@@ -10,9 +10,11 @@ import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.writeArray
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import uk.ac.manchester.tornado.drivers.opencl.OCLEvent;
+import uk.ac.manchester.tornado.drivers.opencl.OCLProgram;
 import uk.ac.manchester.tornado.drivers.opencl.exceptions.OCLException;
 
 /** What a test works with: a queue on the device under test, and the kernels of {@code kernels.cl}. */
@@ -156,6 +158,13 @@ final class Rig implements AutoCloseable {
         byte[] answer = new byte[Long.BYTES];
         OCLEvent.clGetEventInfo(event, Cl.EVENT_COMMAND_EXECUTION_STATUS, answer);
         return Bytes.allocate(Long.BYTES).put(answer).getInt(0);
+    }
+
+    static byte[] binaryOf(long program) throws OCLException {
+        long size = Bytes.ask(into -> OCLProgram.clGetProgramInfo(program, Cl.PROGRAM_BINARY_SIZES, into)).getLong();
+        ByteBuffer dump = ByteBuffer.allocateDirect((int) size);
+        OCLProgram.getBinaries(program, 1, dump);
+        return ByteBuffer.allocate((int) size).put(dump).array();
     }
 
     static int[] ints(HostMemory memory) {

@@ -20,7 +20,7 @@ final class Spy {
 
     /** A JVM in which the library takes the spy for the OpenCL loader. */
     static ChildJvm jvm() {
-        return new ChildJvm().env("TORNADO_NATIVE_OPENCL_LIBRARY", Project.standIn("opencl_spy"));
+        return new ChildJvm().env(Settings.OPENCL_LIBRARY, Project.standIn("opencl_spy"));
     }
 
     /** Calls so far to functions whose names start with {@code prefix}; or "events", or "profiling queues". */
