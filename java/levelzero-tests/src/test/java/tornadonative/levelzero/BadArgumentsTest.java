@@ -43,6 +43,8 @@ class BadArgumentsTest {
         private final LevelZeroByteBuffer bystander = rig.onDevice(DriverFixture.pattern(BYTES, 1));
         private final LevelZeroByteBuffer output = session.deviceMemory(BYTES);
         private final long kernel = session.kernel(fill, output);
+        private final LevelZeroByteBuffer witness = session.deviceMemory(Integer.BYTES);
+        private final long witnessFiller = rig.filler(witness, 7);
         private final ZeModuleHandle module = new ZeModuleHandle();
         private final ZeBuildLogHandle log = new ZeBuildLogHandle();
 
@@ -93,6 +95,9 @@ class BadArgumentsTest {
         @Override
         protected void assertUnharmed() {
             assertArrayEquals(DriverFixture.pattern(BYTES, 1), rig.contentsOf(bystander));
+            rig.lane.upload(witness, new byte[Integer.BYTES]);
+            rig.lane.launch(witnessFiller, 1);
+            assertArrayEquals(new byte[] {7, 0, 0, 0}, rig.contentsOf(witness));
             assertEquals(0, TestDriver.violations(), "breaches of the specification");
         }
 

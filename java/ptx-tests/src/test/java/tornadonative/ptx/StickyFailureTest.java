@@ -127,7 +127,8 @@ class StickyFailureTest {
                 if (Driver.IS_FAST) {
                     StandIn.failNext("cuMemHostAlloc", 2);
                 }
-                rig.assertFilled(6, data);
+                var calls = StandIn.callsOf(() -> rig.assertFilled(6, data));
+                assertEquals(Driver.IS_FAST, calls.containsKey("cuMemHostAlloc"), "staging was tried");
             }
             cuCtxDestroy(context);
         });
