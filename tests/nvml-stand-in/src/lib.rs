@@ -113,29 +113,11 @@ extern "C" fn nvmlInit_v2() -> Status {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn nvmlInitWithFlags(_flags: u32) -> Status {
-    nvmlInit_v2()
-}
-
-#[unsafe(no_mangle)]
 extern "C" fn nvmlShutdown() -> Status {
     match USERS.fetch_update(SeqCst, SeqCst, |users| users.checked_sub(1)) {
         Ok(_) => SUCCESS,
         Err(_) => UNINITIALIZED,
     }
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn nvmlErrorString(status: Status) -> *const c_char {
-    let text = match status {
-        SUCCESS => c"no error",
-        UNINITIALIZED => c"not started",
-        INVALID_ARGUMENT => c"bad argument",
-        NOT_FOUND => c"no such GPU",
-        INSUFFICIENT_SIZE => c"buffer too small",
-        _ => c"failure on request",
-    };
-    text.as_ptr()
 }
 
 #[unsafe(no_mangle)]
@@ -170,17 +152,6 @@ unsafe extern "C" fn nvmlDeviceGetHandleByPciBusId_v2(
         let pci = parse_pci(address).ok_or(INVALID_ARGUMENT)?;
         put(out, find(|gpu| gpu.pci == pci)?)
     })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn nvmlDeviceGetIndex(handle: Handle, out: Option<&mut u32>) -> Status {
-    once_started(|| gpu(handle).and_then(|_| put(out, (handle - FIRST_HANDLE) as u32)))
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn nvmlDeviceGetUUID(handle: Handle, out: *mut c_char, capacity: u32) -> Status {
-    // SAFETY: NVML's callers pass room for `capacity` bytes.
-    once_started(|| unsafe { put_text(out, capacity, gpu(handle)?.uuid) })
 }
 
 #[unsafe(no_mangle)]
