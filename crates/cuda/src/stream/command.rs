@@ -116,7 +116,9 @@ impl Backlogged for Stream {
 
     unsafe fn issue_deferred(&self, command: Command) {
         // SAFETY: the stream is alive, and whoever handed the command over vouched for the rest.
-        if let Err(error) = self.attempt(|| unsafe { command.issue(self.raw.get()) }) {
+        if let Err(error) =
+            self.attempt_without_waiting(|| unsafe { command.issue(self.raw.get()) })
+        {
             command.spoil(&error, &self.culprit);
         }
     }

@@ -131,6 +131,17 @@ impl Stream {
 
     /// Runs `work` unless the stream has failed, and makes its own failure stick.
     fn attempt<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.idle_on_failure(self.attempt_without_waiting(work))
+    }
+
+    /// Nobody can wait for a failed stream. Yet Java may free its host memory once it has the
+    /// error, and read what earlier work wrote from another stream.
+    fn idle_on_failure<T>(&self, outcome: Result<T>) -> Result<T> {
+        outcome.inspect_err(|_| drop(self.wait_for_queued()))
+    }
+
+    /// For whoever is issuing the backlog, which a wait would need issued first.
+    fn attempt_without_waiting<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.failure.check()?;
         self.context.run(work).inspect_err(|error| {
             self.failure.record(error);

@@ -47,7 +47,9 @@ impl Ticket {
         let Place::Queued { stream, count, proof } = &self.0 else { return Ok(()) };
         let Some(stream) = stream.upgrade() else { return Ok(()) };
         match proof.get() {
-            _ if stream.progress.has_reached(*count) => stream.failure.check(),
+            _ if stream.progress.has_reached(*count) => {
+                stream.idle_on_failure(stream.failure.check())
+            }
             None => stream.finish(),
             Some(Proof { event, covers }) => {
                 let waited = event.wait().inspect(|()| stream.progress.reach(*covers));
@@ -92,7 +94,7 @@ impl Ticket {
             false => Some(proof.get_or_try_init(|| stream.prove(false))?),
         };
         drop(capture);
-        stream.failure.check()?;
+        stream.idle_on_failure(stream.failure.check())?;
         Ok(proof.map(|proof| (stream, proof)))
     }
 }

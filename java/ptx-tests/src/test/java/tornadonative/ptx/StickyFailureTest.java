@@ -1,5 +1,6 @@
 package tornadonative.ptx;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -13,9 +14,11 @@ import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuLaunchKernel;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuMemAllocHost;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuStreamSynchronize;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayDtoH;
+import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayDtoHAsync;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayHtoD;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -24,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Tags;
 import uk.ac.manchester.tornado.api.exceptions.TornadoOutOfMemoryException;
+import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
 /** After an exception TornadoVM resumes in the middle of the graph, which must not give stale data. */
 class StickyFailureTest {
@@ -52,6 +56,54 @@ class StickyFailureTest {
             rig.assertFilled(2, untouched);
             rig.keep(writeArrayHtoD(data, Rig.BYTES, Rig.filled(5), 0, rig.stream));
             rig.assertFilled(5, data);
+        }
+    }
+
+    /** Nobody can wait for a failed stream, so its failure has to. */
+    @Test
+    void workBeforeAFailedLaunchHasEndedWhenThatThrows() {
+        try (Rig rig = new Rig()) {
+            long data = rig.data(1);
+            long other = rig.data(0);
+            byte[] failed = rig.stream();
+            rig.spin(failed, 50);
+            rig.add(failed, data, 1);
+            assertThrows(IllegalStateException.class, () -> failALaunchOn(rig, failed, other));
+            rig.assertFilled(2, data, rig.stream());
+        }
+    }
+
+    /** The caller may free the memory as soon as it has the exception. */
+    @Test
+    void aDownloadHasEndedWhenTheWaitForItsEventFails() throws Throwable {
+        Driver.onStandIn(() -> profiled(rig -> {
+            OffHeap out = rig.pinned(Rig.BYTES);
+            byte[][] events = rig.keep(writeArrayDtoHAsync(rig.data(3), Rig.BYTES, out.address(), 0, rig.stream));
+            StandIn.failNext("cuEventSynchronize", UNKNOWN_STATUS);
+            assertThrowsMentioning(IllegalStateException.class, () -> Rig.waitFor(events), UNKNOWN_STATUS);
+            assertArrayEquals(Rig.filled(3), Rig.ints(out));
+        }));
+    }
+
+    @Test
+    void aDownloadHasEndedWhenALaterEventIsRefused() throws Throwable {
+        Driver.onStandIn(() -> profiled(rig -> {
+            OffHeap out = rig.pinned(Rig.BYTES);
+            rig.keep(writeArrayDtoHAsync(rig.data(3), Rig.BYTES, out.address(), 0, rig.stream));
+            StandIn.failNext("cuEventRecord", UNKNOWN_STATUS);
+            assertThrowsMentioning(IllegalStateException.class, () -> cuEventCreateAndRecord(true, rig.stream),
+                    UNKNOWN_STATUS);
+            assertArrayEquals(Rig.filled(3), Rig.ints(out));
+        }));
+    }
+
+    /** With the profiler on, every operation gets driver events. */
+    private static void profiled(Consumer<Rig> work) {
+        TornadoOptions.TORNADO_PROFILER = true;
+        try (Rig rig = new Rig()) {
+            work.accept(rig);
+        } finally {
+            TornadoOptions.TORNADO_PROFILER = false;
         }
     }
 
