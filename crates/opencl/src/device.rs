@@ -9,6 +9,7 @@ use opencl3::device::{
     CL_DEVICE_PCI_SLOT_ID_NV, CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, CL_DEVICE_UUID_KHR,
     CL_DRIVER_VERSION,
 };
+use opencl3::error_codes::CL_INVALID_VALUE;
 use opencl3::types::cl_device_id;
 use support::staging::Budget;
 use support::{Error, Result};
@@ -76,9 +77,15 @@ impl Device {
             || self.fact(CL_DEVICE_HOST_UNIFIED_MEMORY).number() != 0
     }
 
-    pub(crate) fn takes_il(&self) -> bool {
-        self.platform.version().is_ok_and(|version| version >= (2, 1))
-            && !self.fact(CL_DEVICE_IL_VERSION).text().is_empty()
+    pub(crate) fn takes_il(&self) -> Result<bool> {
+        if self.platform.version()? < (2, 1) {
+            return Ok(false);
+        }
+        match self.info(CL_DEVICE_IL_VERSION) {
+            // A device may be older than its platform.
+            Err(error) if error.status() == Some(CL_INVALID_VALUE) => Ok(false),
+            versions => Ok(!versions?.text().is_empty()),
+        }
     }
 
     /// By which NVML can find this device.

@@ -61,7 +61,8 @@ impl Program {
 
     /// Fails with the kind `Unavailable` if no device of the context takes SPIR-V.
     pub fn from_il(context: &Arc<Context>, module: &[u8]) -> Result<Self> {
-        if !context.devices().any(Device::takes_il) {
+        let takers: Vec<_> = context.devices().map(Device::takes_il).collect::<Result<_>>()?;
+        if !takers.contains(&true) {
             let devices: Vec<_> = context.devices().map(Device::description).collect();
             let message = format_args!("SPIR-V is not supported by {}", devices.join(" or "));
             return Err(Error::unavailable(message).with_status(CL_INVALID_OPERATION));

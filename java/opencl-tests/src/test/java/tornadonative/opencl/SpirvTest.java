@@ -22,6 +22,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Project;
 import tornadonative.testkit.Tags;
@@ -35,6 +37,7 @@ import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 class SpirvTest {
     /** Where scripts/test puts a PoCL that takes SPIR-V, if the machine's own drivers do not. */
     private static final String TOOLBOX_VENDORS = ".toolbox/pocl/etc/OpenCL/vendors";
+    private static final int OUT_OF_HOST_MEMORY = -6;
 
     @Test
     void bothEntriesRunAKernel() {
@@ -126,6 +129,20 @@ class SpirvTest {
             assertThrows(IllegalArgumentException.class, () -> dispatcher.clSetKernelArg_native(0, 0, 8, 0));
         });
         assertMentions(output.stderr(), "absent", SpirvModule.KERNEL, "no_such_name");
+    }
+
+    /** TornadoVM takes -1 for "not supported", and would give the device up. */
+    @ParameterizedTest
+    @ValueSource(strings = {"clGetPlatformInfo", "clGetDeviceInfo"})
+    @Tag(Tags.ONCE)
+    void aFailedQueryDoesNotPassForALackOfSpirv(String function) {
+        Spy.jvm().run(() -> {
+            Session session = new Session(device());
+            byte[] code = SpirvModule.assemble();
+            Spy.failNext(function, OUT_OF_HOST_MEMORY);
+            assertThrowsMentioning(Exception.class,
+                    () -> new OCLContext().clCreateProgramWithIL(session.context(), code, lengthOf(code)), function);
+        });
     }
 
     static void assumeItCanRun() {
