@@ -24,10 +24,6 @@ kernel void record_block(global long *block, global long *seen, int slot) {
     seen[slot] = block[0] + 1000 * block[1] + 1000000 * block[2];
 }
 
-kernel void add_block(global long *block, global int *data) {
-    data[get_global_id(0)] += block[0];
-}
-
 kernel void change_block(global long *slots) {
     slots[0] += 1;
 }
