@@ -93,7 +93,10 @@ class SubmittingThreadTest {
 
     @Test
     void theSettingKeepsAllCallsOnTheCallersThread() {
+        int index = Rig.device().index();
         Spy.jvm().env(Settings.SUBMIT_THREAD, "off").run(() -> {
+            // Only a GPU gets the thread by default, and only given four cores.
+            Spy.poseAsNvidiaGpu(index, "");
             Rig rig = new Rig();
             long add = rig.kernel("add", rig.buffer(0), 1);
             for (int i = 0; i < BURST * SHARE; i++) {
