@@ -9,6 +9,7 @@ import static tornadonative.opencl.Rig.filled;
 import static tornadonative.opencl.Rig.launch;
 import static tornadonative.opencl.Rig.pattern;
 import static tornadonative.opencl.Rig.read;
+import static tornadonative.opencl.Rig.subBuffer;
 import static tornadonative.opencl.Rig.write;
 import static tornadonative.testkit.Messages.assertThrowsMentioning;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.readArrayFromDeviceOffHeap;
@@ -154,10 +155,6 @@ class BufferTest extends DeviceTest {
         long destination = rig.buffer(pattern(8, 2));
         assertThrows(IndexOutOfBoundsException.class,
                 () -> mapOnDeviceMemoryNDRegion(queue, destination, source, 100, 4, 4, 32, 32));
-    }
-
-    static long subBuffer(long parent, long origin, long size) throws OCLException {
-        return CONTEXT.createSubBuffer(parent, 0, Cl.BUFFER_CREATE_TYPE_REGION, Bytes.ofLongs(origin, size));
     }
 
     private static long mappedKibibytes() throws IOException {

@@ -129,7 +129,7 @@ class ContextBlockTest extends DeviceTest {
 
     @Test
     void anUploadIsNotSkippedAfterAWriteThroughAnAlias() throws OCLException {
-        long window = BufferTest.subBuffer(block, 0, BLOCK_BYTES);
+        long window = Rig.subBuffer(block, 0, BLOCK_BYTES);
         long parent = block;
         for (long[] pair : new long[][] {{parent, window}, {window, parent}}) {
             block = pair[0];
@@ -145,7 +145,7 @@ class ContextBlockTest extends DeviceTest {
     @Test
     void aSubBufferMadeLaterSeesTheLastUpload() throws OCLException {
         uploadAndRecord(5, 6, 5);
-        long window = BufferTest.subBuffer(block, 0, Long.BYTES);
+        long window = Rig.subBuffer(block, 0, Long.BYTES);
         rig.assertHolds(window, 5, 0);
         CONTEXT.clReleaseMemObject(window);
     }

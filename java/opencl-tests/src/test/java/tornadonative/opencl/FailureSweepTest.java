@@ -133,7 +133,7 @@ class FailureSweepTest {
             long queue = session.queue();
             long source = session.buffer(16);
             long target = session.buffer(8);
-            long part = BufferTest.subBuffer(source, 0, 8);
+            long part = Rig.subBuffer(source, 0, 8);
             releases.add(() -> NATIVES.clReleaseMemObject(part));
             clReleaseEvent(Rig.write(queue, part, 5, 6));
             mapOnDeviceMemoryNDRegion(queue, target, source, 0, Integer.BYTES, 0, 8, 8);

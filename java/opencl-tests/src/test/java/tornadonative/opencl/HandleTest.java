@@ -159,7 +159,7 @@ class HandleTest extends DeviceTest {
             case BUFFER -> List.of(
                     other -> read(session.queue(), other, 1),
                     other -> write(session.queue(), other, 1),
-                    other -> BufferTest.subBuffer(other, 0, 4),
+                    other -> Rig.subBuffer(other, 0, 4),
                     other -> mapOnDeviceMemoryNDRegion(session.queue(), buffer, other, 0, 4, 0, 4, 4));
             case PROGRAM -> List.of(
                     program -> OCLProgram.clGetProgramInfo(program, Cl.PROGRAM_NUM_DEVICES, answer),

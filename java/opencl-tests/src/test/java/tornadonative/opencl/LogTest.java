@@ -107,7 +107,7 @@ class LogTest {
     void aSystemPropertyDoesWhatItsVariableDoes() {
         new ChildJvm().property("tornado.native.fast.path", "off").run(() -> {
             Rig rig = new Rig();
-            ProfilerTest.assertTimed(launch(rig.queue, rig.kernel("add", rig.buffer(0), 1), 1));
+            Rig.assertTimed(launch(rig.queue, rig.kernel("add", rig.buffer(0), 1), 1));
         }).assertSilent();
     }
 

@@ -3,7 +3,7 @@ package tornadonative.opencl;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static tornadonative.opencl.ProfilerTest.time;
+import static tornadonative.opencl.Rig.time;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLEvent.clReleaseEvent;
 
 import java.io.IOException;

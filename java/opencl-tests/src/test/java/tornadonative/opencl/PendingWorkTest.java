@@ -40,12 +40,12 @@ class PendingWorkTest {
             clFlush(rig.queue);
             assertTrue(status(held) > Cl.COMPLETE, "the held kernel is pending");
             assertTrue(status(marker) > Cl.COMPLETE, "the marker is pending");
-            assertEquals(0, ProfilerTest.time(held, Cl.PROFILING_COMMAND_END), "an unfinished event has no time");
+            assertEquals(0, Rig.time(held, Cl.PROFILING_COMMAND_END), "an unfinished event has no time");
 
             Spy.releaseKernel();
             clWaitForEvents(new long[] {1, marker});
             assertArrayEquals(new int[] {11}, ints(result));
-            ProfilerTest.assertTimed(held);
+            Rig.assertTimed(held);
         }).assertSilent();
     }
 

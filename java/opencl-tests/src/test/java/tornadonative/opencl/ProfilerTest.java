@@ -4,24 +4,22 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tornadonative.opencl.Rig.MIB;
 import static tornadonative.opencl.Rig.NO_WAITS;
+import static tornadonative.opencl.Rig.assertTimed;
 import static tornadonative.opencl.Rig.launch;
 import static tornadonative.opencl.Rig.pattern;
 import static tornadonative.opencl.Rig.readAsync;
 import static tornadonative.opencl.Rig.status;
+import static tornadonative.opencl.Rig.time;
 import static tornadonative.opencl.Rig.write;
 import static tornadonative.opencl.Rig.writeAsync;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.clFinish;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.readArrayFromDevice;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.writeArrayToDevice;
-import static uk.ac.manchester.tornado.drivers.opencl.OCLEvent.clWaitForEvents;
 
-import java.nio.ByteBuffer;
-import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import uk.ac.manchester.tornado.drivers.opencl.OCLEvent;
 import uk.ac.manchester.tornado.drivers.opencl.exceptions.OCLException;
 import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
@@ -112,22 +110,5 @@ class ProfilerTest extends DeviceTest {
         long event = launch(plain, rig.kernel("add", rig.buffer(0), 1), 1);
         clFinish(plain);
         assertEquals(0, time(event, Cl.PROFILING_COMMAND_END));
-    }
-
-    static void assertTimed(long event) throws OCLException {
-        clWaitForEvents(new long[] {event});
-        long queued = time(event, Cl.PROFILING_COMMAND_QUEUED);
-        long submitted = time(event, Cl.PROFILING_COMMAND_SUBMIT);
-        long start = time(event, Cl.PROFILING_COMMAND_START);
-        long end = time(event, Cl.PROFILING_COMMAND_END);
-        assertTrue(0 < queued && queued <= submitted && queued <= start && start <= end,
-                () -> "queued, submitted, start, end: " + List.of(queued, submitted, start, end));
-    }
-
-    /** Asks as TornadoVM does, with 8 bytes that still hold an earlier answer. */
-    static long time(long event, int query) throws OCLException {
-        ByteBuffer answer = Bytes.allocate(Long.BYTES).putLong(0, -1);
-        OCLEvent.clGetEventProfilingInfo(event, query, answer.array());
-        return answer.getLong(0);
     }
 }

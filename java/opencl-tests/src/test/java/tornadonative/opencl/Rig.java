@@ -1,11 +1,13 @@
 package tornadonative.opencl;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.clEnqueueNDRangeKernel;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.clFinish;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.readArrayFromDevice;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.readArrayFromDeviceOffHeap;
 import static uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue.writeArrayToDevice;
+import static uk.ac.manchester.tornado.drivers.opencl.OCLEvent.clWaitForEvents;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +15,8 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.List;
+import uk.ac.manchester.tornado.drivers.opencl.OCLContext;
 import uk.ac.manchester.tornado.drivers.opencl.OCLEvent;
 import uk.ac.manchester.tornado.drivers.opencl.OCLProgram;
 import uk.ac.manchester.tornado.drivers.opencl.exceptions.OCLException;
@@ -158,6 +162,27 @@ final class Rig implements AutoCloseable {
         byte[] answer = new byte[Long.BYTES];
         OCLEvent.clGetEventInfo(event, Cl.EVENT_COMMAND_EXECUTION_STATUS, answer);
         return Bytes.allocate(Long.BYTES).put(answer).getInt(0);
+    }
+
+    static void assertTimed(long event) throws OCLException {
+        clWaitForEvents(new long[] {event});
+        long queued = time(event, Cl.PROFILING_COMMAND_QUEUED);
+        long submitted = time(event, Cl.PROFILING_COMMAND_SUBMIT);
+        long start = time(event, Cl.PROFILING_COMMAND_START);
+        long end = time(event, Cl.PROFILING_COMMAND_END);
+        assertTrue(0 < queued && queued <= submitted && queued <= start && start <= end,
+                () -> "queued, submitted, start, end: " + List.of(queued, submitted, start, end));
+    }
+
+    /** Asks as TornadoVM does, with 8 bytes that still hold an earlier answer. */
+    static long time(long event, int query) throws OCLException {
+        ByteBuffer answer = Bytes.allocate(Long.BYTES).putLong(0, -1);
+        OCLEvent.clGetEventProfilingInfo(event, query, answer.array());
+        return answer.getLong(0);
+    }
+
+    static long subBuffer(long parent, long origin, long size) throws OCLException {
+        return new OCLContext().createSubBuffer(parent, 0, Cl.BUFFER_CREATE_TYPE_REGION, Bytes.ofLongs(origin, size));
     }
 
     static byte[] binaryOf(long program) throws OCLException {

@@ -65,7 +65,7 @@ class StickyFailureTest extends DeviceTest {
     @Test
     void norThroughASubBuffer() throws OCLException {
         long stale = rig.buffer(new int[COUNT]);
-        long window = BufferTest.subBuffer(stale, 0, 16);
+        long window = Rig.subBuffer(stale, 0, 16);
         failLaunch(session.queue(), stale);
         assertUnusable(window);
         CONTEXT.clReleaseMemObject(window);

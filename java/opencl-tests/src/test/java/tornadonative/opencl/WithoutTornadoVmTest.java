@@ -50,8 +50,8 @@ class WithoutTornadoVmTest {
             long add = rig.kernel("add", data, 1);
             long untimed = launch(rig.queue, add, 1);
             System.setProperty("tornado.profiler", "true");
-            ProfilerTest.assertTimed(launch(rig.queue, add, 1));
-            assertEquals(0, ProfilerTest.time(untimed, Cl.PROFILING_COMMAND_END));
+            Rig.assertTimed(launch(rig.queue, add, 1));
+            assertEquals(0, Rig.time(untimed, Cl.PROFILING_COMMAND_END));
             rig.assertHolds(data, 2);
         }).assertSilent();
     }
