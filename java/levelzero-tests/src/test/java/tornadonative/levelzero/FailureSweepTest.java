@@ -10,6 +10,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import tornadonative.counters.Library;
 import tornadonative.testkit.ChildJvm;
+import tornadonative.testkit.Settings;
 import tornadonative.testkit.faults.FailureSweep;
 import tornadonative.testkit.plans.LevelZeroPlans;
 import tornadonative.testkit.plans.Plans;
@@ -45,7 +46,7 @@ class FailureSweepTest {
             sweep.sweepPlans();
             sweep.end();
         });
-        ChildJvm.Output observed = FailureSweep.prepare(new ChildJvm()).env(FailureSweep.SUMMARY, "on").run(() -> {
+        ChildJvm.Output observed = FailureSweep.prepare(new ChildJvm()).env(Settings.SUMMARY, "on").run(() -> {
             Sweep sweep = new Sweep();
             sweep.sweep("an immediate list", sweep::immediateList);
             sweep.sweepOnePlan();

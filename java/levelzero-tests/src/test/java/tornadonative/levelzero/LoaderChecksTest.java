@@ -14,6 +14,7 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 import tornadonative.testkit.ChildJvm;
+import tornadonative.testkit.Settings;
 
 /** Repeats the suite under the loader's leak checker, which reports only when its process ends. */
 class LoaderChecksTest {
@@ -44,7 +45,7 @@ class LoaderChecksTest {
 
     @Test
     void noTestLeaksOrUsesAHandleOutsideItsLifetime() {
-        assertBalanced(leakChecked().env("ZE_ENABLE_HANDLE_LIFETIME", 1).env("TORNADO_NATIVE_FAST_PATH", "off")
+        assertBalanced(leakChecked().env("ZE_ENABLE_HANDLE_LIFETIME", 1).env(Settings.FAST_PATH, "off")
                 .run(() -> runTests(DriverFixture.IN_PROCESS + " & !" + DriverFixture.UNTRACKED_HANDLES)));
     }
 

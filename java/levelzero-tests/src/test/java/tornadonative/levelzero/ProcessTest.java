@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tornadonative.spirv.Kernels;
 import tornadonative.testkit.ChildJvm;
+import tornadonative.testkit.Settings;
 import uk.ac.manchester.tornado.api.exceptions.TornadoOutOfMemoryException;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.LevelZeroByteBuffer;
 import uk.ac.manchester.tornado.drivers.spirv.levelzero.ZeBuildLogHandle;
@@ -30,8 +31,6 @@ import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
 
 /** What is settled once in a process: the loader, its drivers, TornadoVM's presence and its recovery. */
 class ProcessTest {
-    private static final String LOADER_SETTING = "TORNADO_NATIVE_LEVELZERO_LIBRARY";
-
     private static String logOf(ChildJvm.Output output) {
         return String.join("\n", output.logLines());
     }
@@ -43,12 +42,15 @@ class ProcessTest {
         assertEquals(0, count[0]);
     }
 
+    private static String logWithLoader(String library) {
+        return logOf(new ChildJvm().env(Settings.LEVELZERO_LIBRARY, library).run(ProcessTest::findsNoDriver));
+    }
+
     @Test
     void aMissingLoaderFunctionOrDriverIsACodeAndItsOwnMessage() {
-        assertMentions(logOf(new ChildJvm().env(LOADER_SETTING, "libabsent.so.1").run(ProcessTest::findsNoDriver)),
+        assertMentions(logWithLoader("libabsent.so.1"),
                 "cannot load the Level Zero loader", "libabsent.so.1", "No such file");
-        assertMentions(logOf(new ChildJvm().env(LOADER_SETTING, "libm.so.6").run(ProcessTest::findsNoDriver)),
-                "does not export zeInit");
+        assertMentions(logWithLoader("libm.so.6"), "does not export zeInit");
         ChildJvm withoutDriver = new ChildJvm().env("ZE_ENABLE_ALT_DRIVERS", "libabsent.so");
         assertMentions(logOf(withoutDriver.run(ProcessTest::findsNoDriver)), "UNINITIALIZED", "found no driver");
     }
@@ -105,7 +107,7 @@ class ProcessTest {
 
     @Test
     void withRecoveryOnAFailedStepIsAnErrorAndALongLogIsKeptWhole(@TempDir Path logs) throws IOException {
-        ChildJvm jvm = new ChildJvm().property("tornado.recover.bailout", true).env("TORNADO_NATIVE_LOG_DIR", logs);
+        ChildJvm jvm = new ChildJvm().property("tornado.recover.bailout", true).env(Settings.LOG_DIR, logs);
         String log = logOf(jvm.run(() -> {
             try (Session session = Session.open(Device.all().get(0)); Lane lane = session.lane()) {
                 long kernel = session.kernel(Kernels.saxpy());

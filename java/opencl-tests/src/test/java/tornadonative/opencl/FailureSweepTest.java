@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tornadonative.counters.Library;
 import tornadonative.testkit.ChildJvm;
+import tornadonative.testkit.Settings;
 import tornadonative.testkit.Tags;
 import tornadonative.testkit.faults.FailureSweep;
 import tornadonative.testkit.plans.OpenClPlans;
@@ -60,7 +61,7 @@ class FailureSweepTest {
             sweep.sweep("a binary and a refused launch", sweep::binaryAndRefusedLaunch);
             sweep.conclude();
         });
-        ChildJvm.Output observed = jvm().env(FailureSweep.SUMMARY, "on").run(() -> {
+        ChildJvm.Output observed = jvm().env(Settings.SUMMARY, "on").run(() -> {
             Sweep sweep = new Sweep(INVALID_OPERATION).started();
             sweep.sweepOnePlan();
             sweep.conclude();

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tornadonative.testkit.ChildJvm;
+import tornadonative.testkit.Settings;
 import tornadonative.testkit.Tags;
 import uk.ac.manchester.tornado.drivers.opencl.OCLContext;
 import uk.ac.manchester.tornado.drivers.opencl.OCLKernel;
@@ -63,7 +64,7 @@ class LogTest {
         String source = IntStream.range(0, 10)
                 .mapToObj(line -> "#error problem_" + line + "_" + "x".repeat(2000) + "\n")
                 .collect(Collectors.joining());
-        ChildJvm.Output output = new ChildJvm().env("TORNADO_NATIVE_LOG_DIR", logs).run(() -> {
+        ChildJvm.Output output = new ChildJvm().env(Settings.LOG_DIR, logs).run(() -> {
             Session session = new Session(device());
             long program = session.source(source);
             assertFalse(session.build(program, ""));

@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.function.Executable;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Project;
+import tornadonative.testkit.Settings;
 
 /** Controls {@code tests/opencl-spy}, which sees every call that the library makes to the driver. */
 final class Spy {

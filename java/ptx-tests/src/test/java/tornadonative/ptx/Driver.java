@@ -9,17 +9,14 @@ import java.util.List;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Project;
 import tornadonative.testkit.Scenario;
+import tornadonative.testkit.Settings;
 
 /** Chooses the driver: NVIDIA's where there is a GPU, unless {@code -Dtests.cuda=stand-in}; else the stand-in. */
 final class Driver {
-    static final String CUDA_LIBRARY = "TORNADO_NATIVE_CUDA_LIBRARY";
-    static final String FAST_PATH = "TORNADO_NATIVE_FAST_PATH";
-    static final String SUBMIT_THREAD = "TORNADO_NATIVE_SUBMIT_THREAD";
-
     static final boolean HAS_GPU =
             Files.exists(Path.of("/dev/nvidiactl")) || Files.exists(Path.of("/usr/lib/wsl/lib/libcuda.so.1"));
     static final boolean IS_STAND_IN = !HAS_GPU || "stand-in".equals(System.getProperty("tests.cuda"));
-    static final boolean IS_FAST = !"off".equals(System.getenv(FAST_PATH));
+    static final boolean IS_FAST = Settings.fastPath();
 
     private static long sharedContext;
 

@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tornadonative.testkit.Scenario;
+import tornadonative.testkit.Settings;
 import tornadonative.testkit.Tags;
 
 /** Bounds the driver calls of the fast path, on the stand-in. Each is microseconds on a GPU. */
@@ -37,7 +38,7 @@ class DriverCallsTest {
         if (Driver.IS_FAST) {
             Driver.onStandIn(scenario);
         } else {
-            Driver.standInJvm().env(Driver.FAST_PATH, null).run(scenario);
+            Driver.standInJvm().env(Settings.FAST_PATH, null).run(scenario);
         }
     }
 
@@ -99,7 +100,7 @@ class DriverCallsTest {
 
     @Test
     void pinnedMemoryIsTakenOnlyWhenNeededAndWithinItsLimit() {
-        Driver.standInJvm().env(Driver.FAST_PATH, null).env("TORNADO_NATIVE_PINNED_LIMIT", "4MiB").run(() -> {
+        Driver.standInJvm().env(Settings.FAST_PATH, null).env(Settings.PINNED_LIMIT, "4MiB").run(() -> {
             try (Rig rig = new Rig()) {
                 rig.add(rig.stream, rig.data(0), 1);
                 assertEquals(Session.CONTEXT_BLOCK_BYTES, StandIn.live().get("pinned bytes"));
@@ -117,7 +118,7 @@ class DriverCallsTest {
 
     @Test
     void withTheFastPathOffEveryUploadEventAndWaitIsMade() {
-        Driver.standInJvm().env(Driver.FAST_PATH, "off").run(() -> {
+        Driver.standInJvm().env(Settings.FAST_PATH, "off").run(() -> {
             try (Rig rig = new Rig()) {
                 long data = rig.data(0);
                 assertEquals(Map.of("cuMemcpyHtoDAsync", 1L, "cuLaunchKernel", 1L, "cuEventCreate", 4L,
@@ -129,7 +130,7 @@ class DriverCallsTest {
 
     @Test
     void theSubmittingThreadIssuesLaunchesThatNobodyWaitsFor() {
-        Driver.standInJvm().env(Driver.FAST_PATH, null).env(Driver.SUBMIT_THREAD, "on").run(() -> {
+        Driver.standInJvm().env(Settings.FAST_PATH, null).env(Settings.SUBMIT_THREAD, "on").run(() -> {
             try (Rig rig = new Rig()) {
                 long data = rig.data(0);
                 int launches = 0;

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tornadonative.counters.Library;
 import tornadonative.testkit.ChildJvm;
+import tornadonative.testkit.Settings;
 import tornadonative.testkit.Tags;
 import tornadonative.testkit.faults.FailureSweep;
 import tornadonative.testkit.plans.Plan;
@@ -59,18 +60,18 @@ class FailureSweepTest {
 
     @Test
     void aFailureOfAnyDriverCallLeaksNothingAndLeavesTheLibraryUsable() throws IOException {
-        ChildJvm.Output fast = jvm().env(Driver.SUBMIT_THREAD, "on").run(() -> {
+        ChildJvm.Output fast = jvm().env(Settings.SUBMIT_THREAD, "on").run(() -> {
             Sweep sweep = new Sweep(OUT_OF_MEMORY);
             sweep.sweepAll();
             sweep.sweepSubmittingThread();
             sweep.conclude();
         });
-        ChildJvm.Output plain = jvm().env(Driver.FAST_PATH, "off").run(() -> {
+        ChildJvm.Output plain = jvm().env(Settings.FAST_PATH, "off").run(() -> {
             Sweep sweep = new Sweep(UNKNOWN);
             sweep.sweepAll();
             sweep.conclude();
         });
-        ChildJvm.Output observed = jvm().env(FailureSweep.SUMMARY, "on").run(() -> {
+        ChildJvm.Output observed = jvm().env(Settings.SUMMARY, "on").run(() -> {
             Sweep sweep = new Sweep(UNKNOWN);
             sweep.sweepOnePlan();
             sweep.conclude();

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Project;
+import tornadonative.testkit.Settings;
 import tornadonative.testkit.Tags;
 import uk.ac.manchester.tornado.api.exceptions.TornadoOutOfMemoryException;
 import uk.ac.manchester.tornado.runtime.common.TornadoOptions;
@@ -34,7 +35,7 @@ class SetUpTest {
     }
 
     private static ChildJvm withDriver(Object library) {
-        return new ChildJvm().env(Driver.CUDA_LIBRARY, library);
+        return new ChildJvm().env(Settings.CUDA_LIBRARY, library);
     }
 
     @Test

@@ -21,6 +21,7 @@ import tornadonative.counters.Library;
 import tornadonative.testkit.ChildJvm;
 import tornadonative.testkit.Messages;
 import tornadonative.testkit.Project;
+import tornadonative.testkit.Settings;
 import tornadonative.testkit.plans.Plans;
 import tornadonative.testkit.plans.Releases;
 
@@ -30,9 +31,6 @@ import tornadonative.testkit.plans.Releases;
  * then run right.
  */
 public abstract class FailureSweep {
-    /** With it on, a library times every command, which takes more driver calls. */
-    public static final String SUMMARY = "TORNADO_NATIVE_SUMMARY";
-
     private static final String FAILED = "failed: ";
     private static final String DEFERRED = "deferred ";
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -53,7 +51,7 @@ public abstract class FailureSweep {
 
     /** A JVM whose staging slabs have 1 MiB, so that a small transfer has several chunks. */
     public static ChildJvm prepare(ChildJvm jvm) {
-        return jvm.env("TORNADO_NATIVE_PINNED_LIMIT", "4MiB").property("tornado.native.log", "off");
+        return jvm.env(Settings.PINNED_LIMIT, "4MiB").property("tornado.native.log", "off");
     }
 
     protected abstract Plans newContext() throws Exception;
@@ -71,7 +69,7 @@ public abstract class FailureSweep {
         Workout.ALL.forEach((name, steps) -> sweep(name, Workout.of(this::newContext, steps)));
     }
 
-    /** One of those, for a setting that adds the same few calls to each. */
+    /** One of those, for a setting that adds the same few calls to each, as the summary does by timing them. */
     public final void sweepOnePlan() {
         sweep("pinned memory", Workout.of(this::newContext, Workout.ALL.get("pinned memory")));
     }

@@ -3,6 +3,7 @@ package tornadonative.testkit.observing;
 import java.io.Serializable;
 import tornadonative.counters.Library;
 import tornadonative.testkit.ChildJvm;
+import tornadonative.testkit.Settings;
 
 /** A library, as the checks of the trace, the summary and the counters see it. */
 public interface Subject {
@@ -39,7 +40,7 @@ public interface Subject {
     String heldByOnePlan();
 
     static ChildJvm summarised() {
-        return new ChildJvm().env("TORNADO_NATIVE_SUMMARY", "ON");
+        return new ChildJvm().env(Settings.SUMMARY, "ON");
     }
 
     static void run(Planner planner, int executions) throws Exception {

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tornadonative.counters.Library;
 import tornadonative.testkit.ChildJvm;
+import tornadonative.testkit.Settings;
 import tornadonative.testkit.Tags;
 import tornadonative.testkit.observing.Trace.Event;
 
@@ -114,12 +115,12 @@ public interface TraceCheck extends Subject {
     default void theTraceGoesToDiskAsItGrowsAndEndsAtItsLimit(@TempDir Path folder) throws IOException {
         String file = folder.resolve("trace.json").toString();
         Planner planner = planner();
-        var output = tracedTo(Path.of(file)).env("TORNADO_NATIVE_TRACE_LIMIT", "200KiB").run(() -> {
+        var output = tracedTo(Path.of(file)).env(Settings.TRACE_LIMIT, "200KiB").run(() -> {
             Subject.run(planner, 600);
             assertFalse(Trace.read(Path.of(file)).slices("kernel").isEmpty());
         });
         assertEquals(1, output.logLines().size());
-        assertMentions(output.stderr(), file, "TORNADO_NATIVE_TRACE_LIMIT");
+        assertMentions(output.stderr(), file, Settings.TRACE_LIMIT);
         long size = Files.size(Path.of(file));
         assertTrue(size > 199 << 10 && size <= 200 << 10, () -> size + " bytes");
     }
