@@ -5,12 +5,20 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use once_cell::sync::Lazy;
 use support::library::Library;
 
 pub const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
 pub const VENDORS_VARIABLE: &str = "OCL_ICD_VENDORS";
 const FILES_VARIABLE: &str = "OCL_ICD_FILENAMES";
 const INSTALL: &str = "install your GPU's OpenCL driver, or PoCL for the CPU";
+
+static LISTED_DRIVERS: Lazy<String> = Lazy::new(|| env::var(FILES_VARIABLE).unwrap_or_default());
+
+/// Must precede the loader's first call: NVIDIA's cuts the variable down to its first entry.
+pub(crate) fn remember_listed_drivers() {
+    Lazy::force(&LISTED_DRIVERS);
+}
 
 pub enum Origin {
     File(PathBuf),
@@ -95,8 +103,7 @@ pub fn registered(system_vendors: &Path) -> Vec<Registration> {
     } else {
         in_folder(&vendors)
     };
-    let extra = env::var(FILES_VARIABLE).unwrap_or_default();
-    let extra = extra.split(':').filter(|driver| !driver.is_empty());
+    let extra = LISTED_DRIVERS.split(':').filter(|driver| !driver.is_empty());
     found.extend(extra.map(|driver| Registration::in_variable(FILES_VARIABLE, driver)));
     found
 }

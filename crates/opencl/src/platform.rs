@@ -48,6 +48,7 @@ impl Platform {
     /// Never empty: with no platform, the error says why there is none.
     pub fn all() -> Result<&'static [Self]> {
         let platforms = PLATFORMS.get_or_try_init(|| {
+            icd::remember_listed_drivers();
             let list = api()?.clGetPlatformIDs()?;
             // SAFETY: `list_ids` passes room for as many as it asks for.
             let list = |room, ids, count| unsafe { list(room, ids, count) };

@@ -61,6 +61,15 @@ unsafe fn reply(answer: &[u8], size: usize, value: *mut u8, size_out: *mut usize
     SUCCESS
 }
 
+/// NVIDIA's loader splits this variable in place, which leaves the process its first entry.
+fn cut_driver_list() {
+    const VARIABLE: &str = "OCL_ICD_FILENAMES";
+    if let Some((first, _)) = std::env::var(VARIABLE).unwrap_or_default().split_once(':') {
+        // SAFETY: this replaces a value, as the loader does, while a test's only thread starts up.
+        unsafe { std::env::set_var(VARIABLE, first) };
+    }
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clGetPlatformIDs(room: u32, out: *mut Word, count: *mut u32) -> Status {
     if let Some(status) = record::call("clGetPlatformIDs") {
@@ -72,6 +81,7 @@ unsafe extern "C" fn clGetPlatformIDs(room: u32, out: *mut Word, count: *mut u32
         let status = real!(clGetPlatformIDs(
             room => u32, out => *mut Word, &raw mut found => *mut u32
         ) -> Status);
+        cut_driver_list();
         if HAS_EMPTY_PLATFORM.load(Ordering::Relaxed) {
             if found < room {
                 out.add(found as usize).write(empty_platform());

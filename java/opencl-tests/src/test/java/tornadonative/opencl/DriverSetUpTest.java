@@ -74,6 +74,15 @@ class DriverSetUpTest {
     }
 
     @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "only Linux has .icd files")
+    void everyListedDriverIsNamedThoughTheLoaderCutsTheList() {
+        String first = directory.resolve("libfirst.so").toString();
+        String second = directory.resolve("libsecond.so").toString();
+        ChildJvm jvm = Spy.jvm().env("OCL_ICD_VENDORS", directory + "/");
+        assertStartFails(jvm.env("OCL_ICD_FILENAMES", first + ":" + second), first, second);
+    }
+
+    @Test
     void aPlatformWithoutDevicesIsSilentAndTheOthersWork() {
         Spy.jvm().run(() -> {
             Spy.addEmptyPlatform();
