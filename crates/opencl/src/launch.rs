@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use opencl3::device::{CL_DEVICE_LOCAL_MEM_SIZE, CL_DEVICE_MAX_WORK_ITEM_SIZES};
+use opencl3::error_codes::CL_INVALID_WORK_GROUP_SIZE;
 use opencl3::event::CL_COMMAND_NDRANGE_KERNEL;
 use opencl3::kernel::{
     CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE,
@@ -17,7 +18,7 @@ use crate::kernel::Parameter;
 use crate::queue::{Borrows, Purpose, Step, Target};
 use crate::status::{CL_INVALID_KERNEL_ARGS, CL_OUT_OF_RESOURCES, check};
 use crate::work::GroupLimits;
-use crate::{Buffer, Event, Kernel, Order, Queue, Work};
+use crate::{Buffer, Device, Event, Kernel, Order, Queue, Work};
 
 /// A kernel with its present arguments, and its sizes.
 pub(crate) struct Launch {
@@ -52,6 +53,9 @@ impl Launch {
 
     pub fn enqueue(&self, Target { queue, count, waits, event }: Target) -> Result<()> {
         let Self { kernel, work, .. } = self;
+        if self.would_crash_driver() {
+            return check(CL_INVALID_WORK_GROUP_SIZE, kernel.launch_call());
+        }
         let launch = kernel.program().context().api.clEnqueueNDRangeKernel()?;
         let sizes = |it: &Option<[usize; 3]>| it.as_ref().map_or(ptr::null(), |it| it.as_ptr());
         let (offset, global, local) =
@@ -62,6 +66,14 @@ impl Launch {
             launch(queue, kernel.raw(), dimensions, offset, global, local, count, waits, event)
         };
         check(status, kernel.launch_call())
+    }
+
+    /// Some drivers divide by a local size of 0. PoCL 3.1 survives one in the first dimension and
+    /// gives the right result, so programs may rely on that.
+    fn would_crash_driver(&self) -> bool {
+        let Some(axis) = self.work.last_axis_of_empty_groups() else { return false };
+        let mut platforms = self.kernel.program().context().devices().map(Device::platform);
+        platforms.any(|platform| platform.is_nvidia() || (axis > 0 && platform.is_pocl()))
     }
 
     pub fn spoil_outputs(&self, cause: &Error) {
@@ -104,7 +116,7 @@ impl Queue {
         Ok(event)
     }
 
-    /// The driver is always asked first: it may accept what its stated limits rule out.
+    /// The stated limits only explain a refusal, since a driver may accept what they rule out.
     #[cold]
     fn explain_refusal(
         &self,

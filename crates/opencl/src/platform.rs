@@ -112,7 +112,16 @@ impl Platform {
     }
 
     pub fn is_nvidia(&self) -> bool {
-        self.info(CL_PLATFORM_NAME).is_ok_and(|name| name.text().to_lowercase().contains("nvidia"))
+        self.is_named("nvidia")
+    }
+
+    pub(crate) fn is_pocl(&self) -> bool {
+        self.is_named("portable computing language")
+    }
+
+    fn is_named(&self, lowercase_part: &str) -> bool {
+        let name = self.info(CL_PLATFORM_NAME);
+        name.is_ok_and(|name| name.text().to_lowercase().contains(lowercase_part))
     }
 
     /// Major and minor version. The loader passes a call from a later version on to the driver

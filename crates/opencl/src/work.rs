@@ -52,6 +52,10 @@ impl Work {
         self.global[..self.dimensions].contains(&0)
     }
 
+    pub(crate) fn last_axis_of_empty_groups(&self) -> Option<usize> {
+        self.local?[..self.dimensions].iter().rposition(|&size| size == 0)
+    }
+
     #[inline]
     pub(crate) fn observed<'a>(&self, name: &'a str) -> observe::Work<&'a str> {
         let padded = |sizes: [usize; 3]| {

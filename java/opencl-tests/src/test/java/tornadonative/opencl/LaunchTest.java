@@ -2,6 +2,7 @@ package tornadonative.opencl;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tornadonative.opencl.Rig.NO_WAITS;
@@ -136,6 +137,31 @@ class LaunchTest extends DeviceTest {
         long kernel = rig.kernel("add", rig.buffer(new int[1000]), 1);
         assertThrowsMentioning(OCLException.class, () -> launchInGroups(queue, kernel, 1000, 64),
                 "clEnqueueNDRangeKernel", "add", "CL_INVALID_WORK_GROUP_SIZE", "-54", 1000, 64, 50);
+    }
+
+    @Test
+    void aLocalSizeOfZeroPastTheFirstDimensionIsRefused() throws OCLException {
+        long[] global = {4, 4, 4};
+        for (long[] local : new long[][] {{0, 0}, {2, 0}, {2, 2, 0}}) {
+            long kernel = rig.kernel("add", rig.buffer(new int[4]), 1);
+            long fresh = session.queue();
+            assertThrowsMentioning(OCLException.class,
+                    () -> clEnqueueNDRangeKernel(fresh, kernel, local.length, null, global, local, NO_WAITS),
+                    "add", "CL_INVALID_WORK_GROUP_SIZE", "would fit");
+        }
+    }
+
+    @Test
+    void aLocalSizeOfZeroInOneDimensionRunsOnlyWhereTheDriverAllowsIt() throws OCLException {
+        long data = rig.buffer(0, 0, 0, 0);
+        long kernel = rig.kernel("add", data, 1);
+        try {
+            launchInGroups(queue, kernel, 4, 0);
+            rig.assertHolds(data, 1, 1, 1, 1);
+        } catch (OCLException refusal) {
+            assertFalse(session.device().text(Cl.DRIVER_VERSION).startsWith("3.1+"), "PoCL 3.1 allows it");
+            assertTrue(refusal.getMessage().contains("1 would fit"), refusal::getMessage);
+        }
     }
 
     @Test
