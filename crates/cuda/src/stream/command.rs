@@ -116,9 +116,8 @@ impl Backlogged for Stream {
 
     unsafe fn issue_deferred(&self, command: Command) {
         // SAFETY: the stream is alive, and whoever handed the command over vouched for the rest.
-        if let Err(error) =
-            self.attempt_without_waiting(|| unsafe { command.issue(self.raw.get()) })
-        {
+        let issue = || unsafe { command.issue(self.raw.get()) };
+        if let Err(error) = self.attempt_without_waiting(issue) {
             command.spoil(&error, &self.culprit);
         }
     }
