@@ -169,8 +169,9 @@ class StickyFailureTest {
     }
 
     @Test
-    void pinnedMemoryThatIsRefusedIsNoFailure() throws Throwable {
-        Driver.onStandIn(() -> {
+    void pinnedMemoryThatIsRefusedIsNoFailure() {
+        // Earlier tests may have left the device's whole pinned budget with the shared context.
+        Driver.standInJvm().run(() -> {
             long context = cuCtxCreate(Driver.gpus().get(0).id());
             StandIn.failNext("cuMemHostAlloc", 2);
             assertEquals(0, cuMemAllocHost(4096));
