@@ -38,6 +38,7 @@ public record MakeBelieveTornado(Path module) {
         classes.putAll(MakeBelieveGraphs.CLASSES);
         classes.putAll(MakeBelieveDevices.CLASSES);
         classes.putAll(MakeBelieveReductions.CLASSES);
+        classes.putAll(MakeBelieveAnalysis.CLASSES);
         for (var more : List.of(MakeBelieveLaunches.CLASSES, MakeBelieveGrids.CLASSES, MakeBelieveDevices.MEMBERS,
                 MakeBelieveCaptures.CLASSES)) {
             more.forEach((name, source) -> classes.merge(name, source, MakeBelieveTornado::withMembersOf));

@@ -40,6 +40,7 @@ public final class Patches {
             new LogText(),
             new EventNames(),
             new BatchLookup(),
+            new ReductionSearch(),
             new RunAhead(),
             new PlainExceptions());
     private static final List<Patch> SWITCHED_ON = withoutThoseSwitchedOff(ALL);
