@@ -23,7 +23,10 @@ public final class OpenClPlans implements Plans {
     /** A kernel that only takes time. */
     public static final String SPIN = """
             kernel void spin(int rounds) {
-                for (volatile int round = 0; round < rounds; round++) {
+                // NVIDIA's compiler drops a loop on a private variable, even a volatile one.
+                volatile local uint sum;
+                for (int round = 0; round < rounds; round++) {
+                    sum += round;
                 }
             }""";
     public static final String SOURCE = """
