@@ -23,11 +23,11 @@ import org.junit.jupiter.api.io.TempDir;
 /** What holds for every patch. Each has its own test in the package {@code patches}. */
 class GuardTest {
     private static final List<String> NAMES = List.of("skip-backends", "spirv-runtimes", "no-resume", "start-over",
-            "no-fallback", "large-graphs", "whole-grids", "in-order", "recapture", "heap-graphs", "named-producers",
-            "on-demand", "range-offset", "batch-buffers", "batch-indexes", "last-batch", "reductions", "cpu-reductions",
-            "uneven-reductions", "full-close", "memory-limits", "download-times", "wait-lists", "task-names",
-            "grid-text", "log-text", "event-names", "batch-lookup", "reduction-search", "run-ahead",
-            "plain-exceptions");
+            "no-fallback", "access-modes", "large-graphs", "whole-grids", "in-order", "recapture", "heap-graphs",
+            "named-producers", "on-demand", "range-offset", "batch-buffers", "batch-indexes", "last-batch",
+            "reductions", "cpu-reductions", "uneven-reductions", "full-close", "memory-limits", "download-times",
+            "wait-lists", "task-names", "grid-text", "log-text", "event-names", "batch-lookup", "reduction-search",
+            "run-ahead", "plain-exceptions");
     private static final String EXCEPTIONS = "-Dtornado.native.throw=exception";
     private static final String INFO = "-Dtornado.native.log=info";
     private static final String OFF = "-Dtornado.native.guard.off=";

@@ -2,7 +2,7 @@ package tornadonative.guard;
 
 import java.util.Map;
 
-/** The part of {@link MakeBelieveTornado} that looks for reductions, and a program that shows what it parses. */
+/** The part of {@link MakeBelieveTornado} that reads a task's code for its reductions and its access modes. */
 final class MakeBelieveAnalysis {
     static final Map<String, String> CLASSES = Map.of(
             "api.annotations.Reduce", """
@@ -44,6 +44,26 @@ final class MakeBelieveAnalysis {
                                 }
                             }
                             return found;
+                        }
+                    }""",
+            "runtime.sketcher.TornadoSketcher", """
+                    public class TornadoSketcher {
+                        record Sketch(Object graph, String modes) { }
+
+                        public static String methodAccesses;
+
+                        static void buildSketch() { }
+
+                        static Sketch buildSketch(String modes, Runnable meanwhile) {
+                            methodAccesses = modes;
+                            return new Sketch(copy(meanwhile), methodAccesses);
+                        }
+
+                        static Object copy(Runnable meanwhile) { meanwhile.run(); return null; }
+
+                        public static void main(String[] arguments) {
+                            Runnable another = () -> System.out.println(buildSketch("write", () -> { }).modes());
+                            System.out.println(buildSketch("read", another).modes());
                         }
                     }""",
             "programs.Searches", """

@@ -17,6 +17,7 @@ public final class Patches {
             new NoResume(),
             new StartOver(),
             new NoFallback(),
+            new AccessModes(),
             new LargeGraphs(),
             new WholeGrids(),
             new InOrder(),
