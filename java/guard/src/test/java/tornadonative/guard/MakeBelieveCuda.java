@@ -7,6 +7,8 @@ final class MakeBelieveCuda {
     static final Map<String, String> CLASSES = Map.of(
             "runtime.common.TornadoOptions", """
                     public class TornadoOptions {
+                        public static final boolean VIRTUAL_DEVICE_ENABLED = Boolean.getBoolean("virtual");
+
                         public static boolean isProfilerEnabled() { return Boolean.getBoolean("profiler"); }
                     }""",
             "drivers.cuda.runtime.CUDATornadoDevice", """

@@ -76,7 +76,7 @@ final class MakeBelieveDevices {
                         void setResetToFalse() { wasReset = false; }
                         void releaseKernelStackFrame(long plan) { }
                         Device getDeviceContext() { return this; }
-                        Device getMemoryManager() { return Boolean.getBoolean("tornado.virtual.device") ? null : this; }
+                        Device getMemoryManager() { return Boolean.getBoolean("virtual") ? null : this; }
                         Device getDevice() { return this; }
                         TornadoBufferProvider getBufferProvider() {
                             return getMemoryManager() == null ? null : provider;

@@ -203,7 +203,7 @@ public final class MakeBelieveGraphs {
                             vm = vmTable.computeIfAbsent(device, first -> new Machine());
                             if (Device.CAPTURES.stream().noneMatch(it -> it == vm)) { Device.CAPTURES.add(vm); }
                             executionContext.devices.add(device);
-                            if (Boolean.getBoolean("tornado.virtual.device")) {
+                            if (Boolean.getBoolean("virtual")) {
                                 event = new Object();
                                 return;
                             }

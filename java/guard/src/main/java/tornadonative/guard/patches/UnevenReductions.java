@@ -86,7 +86,8 @@ public final class UnevenReductions implements Patch {
     private static boolean isMadeOnDevice(Argument input, int position) {
         List<Integer> writers = input.writers();
         return !input.graph().leftResultsOnHost()
-                && (input.isConsumed() || !writers.isEmpty() && writers.get(0) < position);
+                && (input.isConsumed() || !writers.isEmpty() && writers.get(0) < position)
+                && !input.graph().isVirtual();
     }
 
     private static Object download(Argument input, int position, Map<Object, Object> spares)

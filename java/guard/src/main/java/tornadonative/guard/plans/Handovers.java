@@ -63,8 +63,7 @@ public final class Handovers {
         if (needs == null) {
             needs = new ArrayList<>();
             Map<String, List<Object>> asked = Reflect.get(graph.context(), "persistedTaskToObjectsMap");
-            // With a virtual device TornadoVM only generates code, so no graph has buffers or needs any.
-            boolean needsNothing = asked.isEmpty() || Boolean.getBoolean("tornado.virtual.device");
+            boolean needsNothing = asked.isEmpty() || graph.isVirtual();
             for (Argument argument : needsNothing ? List.<Argument>of() : graph.arguments()) {
                 if (argument.isConsumed()) {
                     needs.add(new Need(argument, namedFor(argument, asked)));

@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * Those of its drivers are not, and give only their public methods.
  */
 public final class Reflect extends ClassValue<Map<String, Object>> {
+    private static final String OPTIONS = "uk.ac.manchester.tornado.runtime.common.TornadoOptions";
     private static final Reflect FIELDS = new Reflect();
     private static final Reflect METHODS = new Reflect();
 
@@ -57,6 +58,16 @@ public final class Reflect extends ClassValue<Map<String, Object>> {
             throw unknown(owner.getClass(), name);
         } catch (InvocationTargetException thrown) {
             throw unchecked(thrown.getCause());
+        }
+    }
+
+    /** A field of {@code TornadoOptions}, from the loader of {@code neighbour}. */
+    @SuppressWarnings("unchecked")
+    public static <T> T option(Object neighbour, String name) {
+        try {
+            return (T) field(Class.forName(OPTIONS, true, neighbour.getClass().getClassLoader()), name).get(null);
+        } catch (ReflectiveOperationException absent) {
+            throw unknown(neighbour.getClass(), OPTIONS);
         }
     }
 

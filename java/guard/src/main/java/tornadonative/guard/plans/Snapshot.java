@@ -68,6 +68,14 @@ public final class Snapshot {
         return field("executionContext");
     }
 
+    /**
+     * With a virtual device TornadoVM only generates code, so no graph has buffers or needs any. It reads that setting
+     * once, and the property may have changed since.
+     */
+    public boolean isVirtual() {
+        return Reflect.option(graph, "VIRTUAL_DEVICE_ENABLED");
+    }
+
     public List<?> tasks() {
         return Reflect.get(context(), "tasks");
     }

@@ -45,7 +45,7 @@ class FullCloseTest {
     @Test
     void itClosesOnAVirtualDeviceWhichManagesNoMemory() throws Exception {
         assertEquals(List.of("[0, 0, 0]", "[0, 0, 0]"),
-                outcomes(List.of("^a,a>b,$b;0,close,b", "^a,a>b,$b,far;0,close,b"), "-Dtornado.virtual.device=True"));
+                outcomes(List.of("^a,a>b,$b;0,close,b", "^a,a>b,$b,far;0,close,b"), "-Dvirtual=true"));
     }
 
     @Test

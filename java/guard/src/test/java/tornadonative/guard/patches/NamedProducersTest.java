@@ -29,8 +29,7 @@ class NamedProducersTest {
 
     @Test
     void onAVirtualDeviceAConsumerNeedsNoBuffer() throws Exception {
-        assertEquals(List.of("[0, 0, 0]"),
-                outcomes(List.of(PRODUCER + "=0b,b>c,$c;0,1,c"), "-Dtornado.virtual.device=True"));
+        assertEquals(List.of("[0, 0, 0]"), outcomes(List.of(PRODUCER + "=0b,b>c,$c;0,1,c"), "-Dvirtual=true"));
     }
 
     @Test

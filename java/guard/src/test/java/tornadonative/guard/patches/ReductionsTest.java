@@ -33,6 +33,11 @@ class ReductionsTest {
     }
 
     @Test
+    void onAVirtualDeviceTheHostsPartAsksForNoValues() throws Exception {
+        assertEquals(List.of("[0, 0, 0] [0, 0, 0]"), outcomes(List.of(AFTER_A_TASK), "-Dvirtual=true"));
+    }
+
+    @Test
     void aCpuIsPreparedLikeAGpuUnlessItRunsBlocks() throws Exception {
         assertEquals(List.of("[6, 0, 0]"), outcomes(List.of(ON_DEMAND), CPU));
         assertEquals(List.of("[1, 0, 0]"), outcomes(List.of(ON_DEMAND), CPU, "-Dschedule=PER_CPU_BLOCK"));
