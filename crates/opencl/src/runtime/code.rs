@@ -61,8 +61,10 @@ impl Code {
     }
 
     /// The same source with its declarations in one order. `None` if that might change its meaning.
+    /// PoCL lets programs with equal texts share their variables, so those with any stay different.
     pub fn sorted_text(&self, options: &CStr) -> Option<String> {
-        declarations::sorted_opencl_c(self.text()?, &all_options(options))
+        let text = self.text().filter(|_| self.is_stateless(options))?;
+        declarations::sorted_opencl_c(text, &all_options(options))
     }
 
     /// `None` if no key can cover all that the build reads.
@@ -113,4 +115,19 @@ fn all_options(given: &CStr) -> String {
     let added = OPTION_VARIABLES.iter().chain(&inputs::intel::OPTION_VARIABLES);
     let added = added.filter_map(env::var_os);
     added.fold(given.to_string_lossy().into(), |all, it| format!("{all} {}", it.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_with_a_lasting_variable_is_not_sorted() {
+        let sorted = |before: &str| {
+            let source = format!("{before}\nkernel void k()\n{{\nint i_2, i_1;\n}}\n");
+            Code::Source(source.into_bytes()).sorted_text(c"-cl-std=CL2.0")
+        };
+        assert!(sorted("").is_some_and(|text| text.contains("i_1, i_2")));
+        assert_eq!(sorted("global int count = 0;"), None);
+    }
 }
