@@ -1,6 +1,7 @@
 package tornadonative.cuda;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue.clEnqueueNDRangeKernel;
 import static uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue.cuGraphDestroy;
@@ -52,6 +53,8 @@ final class Rig extends CudaSession {
     private static synchronized CudaSession sharedContext() throws CUDAException {
         if (shared == null) {
             shared = new CudaSession(gpu(0));
+            // A leak checker would report what an open context holds.
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> assertDoesNotThrow(shared::close)));
         }
         return shared;
     }

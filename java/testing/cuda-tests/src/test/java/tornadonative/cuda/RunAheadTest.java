@@ -26,7 +26,7 @@ class RunAheadTest extends RunAheadCheck<Object, Object> {
 
     @Test
     void anotherQueuesKernelThatOnlyReadsSeesTheResult() throws Exception {
-        try (Rig rig = new Rig(new CudaSession(Rig.gpu(0)))) {
+        try (CudaSession context = new CudaSession(Rig.gpu(0)); Rig rig = new Rig(context)) {
             long reader = rig.kernel(rig.program(READER), "task_saxpy");
             long other = rig.queue();
             long out = rig.buffer(BYTES);
@@ -39,7 +39,7 @@ class RunAheadTest extends RunAheadCheck<Object, Object> {
 
     @Test
     void anotherQueueMapsTheResult() throws Exception {
-        try (Rig rig = new Rig(new CudaSession(Rig.gpu(0)))) {
+        try (CudaSession context = new CudaSession(Rig.gpu(0)); Rig rig = new Rig(context)) {
             long other = rig.queue();
             long target = rig.buffer(BYTES);
             mapOnDeviceMemoryNDRegion(other, target, filledAhead(rig, 7), 1, Integer.BYTES, 0, BYTES, BYTES);
