@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import tornadonative.sdk.Launcher.Target;
 import tornadonative.sdk.Progress;
+import tornadonative.sdk.Side;
 import tornadonative.sdk.benchmark.Workload.Program;
 
 /** Decides which JVMs run, in which order and on which caches, and keeps what they report. */
@@ -80,11 +81,24 @@ final class Rounds {
             throws IOException, InterruptedException {
         switch (program) {
             case MANY_KERNELS -> runColdThenWarm(target, Workload.COLD_START, wanted);
-            case LLAMA -> runColdThenWarm(target, Workload.LLAMA_COLD_START, wanted);
+            case LLAMA -> runLlama(target, wanted);
             // The examples are timed whole, so every round must find as much to compile as the first.
             case SDK -> run(withEmptyCaches(target), wanted, wanted);
             default -> run(target, wanted, wanted);
         }
+    }
+
+    /** The original's flag does nothing for a start, so that side is spared the cold JVM and only decodes. */
+    private void runLlama(Target target, List<Workload> wanted) throws IOException, InterruptedException {
+        if (!target.side().isOriginal() || target.name().equals(Side.ORIGINAL)) {
+            runColdThenWarm(target, Workload.LLAMA_COLD_START, wanted);
+        } else if (wanted.contains(Workload.LLAMA_DECODE)) {
+            run(withEmptyCaches(target), without(Workload.LLAMA_COLD_START, wanted), List.of(Workload.LLAMA_DECODE));
+        }
+    }
+
+    private static List<Workload> without(Workload one, List<Workload> workloads) {
+        return workloads.stream().filter(workload -> workload != one).toList();
     }
 
     /** The cold JVM runs even if its time is not wanted, since it fills the caches for the warm one. */
@@ -92,7 +106,7 @@ final class Rounds {
             throws IOException, InterruptedException {
         Target fresh = withEmptyCaches(target);
         run(fresh, List.of(cold), wanted);
-        List<Workload> warm = wanted.stream().filter(workload -> workload != cold).toList();
+        List<Workload> warm = without(cold, wanted);
         if (!warm.isEmpty()) {
             run(fresh, warm, wanted);
         }

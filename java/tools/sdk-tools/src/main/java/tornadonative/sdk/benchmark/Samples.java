@@ -39,12 +39,12 @@ final class Samples {
             double baseCpu = median(base, Figure::cpuNanos);
             rows.add(row(workload, sides.get(0), workload.format(median(base, Figure::nanos)), "", "", "",
                     workload.formatAsTime(baseCpu), ""));
-            for (String side : sides.subList(1, sides.size())) {
+            for (String side : sides.stream().skip(1).filter(bySide::containsKey).toList()) {
                 List<Figure> own = bySide.get(side);
                 DoubleSummaryStatistics rounds = IntStream.range(0, own.size())
                         .mapToDouble(round -> (double) base.get(round).nanos() / own.get(round).nanos())
                         .summaryStatistics();
-                boolean behindRival = rivalAt >= 0 && sides.indexOf(side) > rivalAt;
+                boolean behindRival = bySide.containsKey(rival) && sides.indexOf(side) > rivalAt;
                 double cpu = median(own, Figure::cpuNanos);
                 rows.add(row("", side, workload.format(median(own, Figure::nanos)),
                         ratio(speedUp(workload, side, sides.get(0))),

@@ -2,6 +2,7 @@ package tornadonative.sdk.benchmark;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -22,7 +23,7 @@ import tornadonative.sdk.Side;
 
 /** The order of the JVMs, their caches and their results, with a stand-in for the JVMs themselves. */
 class RoundsTest {
-    private static final List<String> SIDES = List.of(Side.ORIGINAL, Side.OURS);
+    private static final String TUNED = "original+64";
 
     @TempDir
     Path scratch;
@@ -33,6 +34,7 @@ class RoundsTest {
     /** What a JVM prints, given its side and its first workload. */
     private BiFunction<String, Workload, List<String>> output = (side, workload) -> List.of();
     private final StringWriter printed = new StringWriter();
+    private List<String> sides = List.of(Side.ORIGINAL, Side.OURS);
     private boolean onTerminal;
     private Rounds rounds;
 
@@ -93,6 +95,16 @@ class RoundsTest {
     }
 
     @Test
+    void originalWithTheFlagOnlyDecodes() throws Exception {
+        sides = List.of(Side.ORIGINAL, TUNED, Side.OURS);
+        output = (side, workload) -> List.of("@@figure llama-decode 5000 7000");
+        List<String> summary = measure(1, "llama");
+        assertEquals(List.of(TUNED + " llama-decode 0"), jvms.stream().filter(jvm -> jvm.startsWith(TUNED)).toList());
+        assertLinesMatch(List.of("workload .*", "llama-decode +original .*", " +original\\+64 .*", " +ours .*",
+                "llama-cold-start +original .*", " +ours .*", "llama-warm-start +original .*", " +ours .*"), summary);
+    }
+
+    @Test
     void otherTokensInAColdStartFailTheRun() throws Exception {
         output = (side, workload) -> List.of("@@result llama "
                 + (side.equals(Side.OURS) && workload == Workload.LLAMA_COLD_START ? "b" : "a"));
@@ -129,13 +141,13 @@ class RoundsTest {
 
     private List<String> measure(int count, String... workloads) throws Exception {
         Map<String, String> usersCache = Map.of("POCL_CACHE_DIR", "/the/users/own");
-        List<Target> targets = SIDES.stream()
+        List<Target> targets = sides.stream()
                 .map(name -> new Target(new Side(name, Path.of(name), false, usersCache, List.of()), 0, "", List.of()))
                 .toList();
         rounds = new Rounds(this::pretend, scratch, new PrintWriter(sampleFile));
         Progress progress = new Progress(new PrintWriter(printed), onTerminal);
         rounds.measure(targets, Workload.select(List.of(workloads)), count, progress);
-        return rounds.summary(SIDES, "original+64");
+        return rounds.summary(sides, TUNED);
     }
 
     /** Leaves a file in each cache, as a compiler would. The n-th JVM takes n nanoseconds to start. */
