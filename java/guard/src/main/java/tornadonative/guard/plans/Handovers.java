@@ -17,6 +17,8 @@ public final class Handovers {
         Snapshot giver;
         Copy theirs;
         Copy ours;
+        /** No graph of the plan has a buffer for it, and none ever will. */
+        boolean isOnlyNamed;
 
         Need(Argument argument, List<Snapshot> producers) {
             this.argument = argument;
@@ -42,9 +44,11 @@ public final class Handovers {
         Snapshot graph = Snapshot.of(immutable);
         List<Need> needs = needsOf(graph);
         for (Need need : needs) {
-            if (!need.isMetAsBefore()) {
-                Argument source = source(need.producers, need.argument);
-                handOver(source == null ? source(plan.graphs(), need.argument) : source, need, graph);
+            if (!need.isOnlyNamed && !need.isMetAsBefore()) {
+                Argument named = source(need.producers, need.argument);
+                Argument source = named == null ? source(plan.graphs(), need.argument) : named;
+                handOver(source, need, graph);
+                need.isOnlyNamed = source == null && isOnlyNamed(need.argument.object());
             }
         }
         execution.accept(immutable);
@@ -95,6 +99,17 @@ public final class Handovers {
             }
         }
         return null;
+    }
+
+    /** Programs pass on arrays that no kernel takes, and a search for those would go through every graph each time. */
+    private boolean isOnlyNamed(Object object) {
+        for (Snapshot graph : plan.graphs()) {
+            Argument argument = graph.find(object);
+            if (argument != null && (graph.lastRun() == 0 || argument.isUsed() || argument.isRegularOutput())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static void handOver(Argument source, Need need, Snapshot consumer) {

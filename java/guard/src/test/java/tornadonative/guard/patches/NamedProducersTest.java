@@ -28,6 +28,11 @@ class NamedProducersTest {
     }
 
     @Test
+    void anArrayThatWasNotThereYetIsLookedForAgain() throws Exception {
+        assertEquals(List.of("[11, 12, 13]"), outcomes(List.of(PRODUCER + "=0b,^a,a>d,$b;1,0,1,b")));
+    }
+
+    @Test
     void onAVirtualDeviceAConsumerNeedsNoBuffer() throws Exception {
         assertEquals(List.of("[0, 0, 0]"), outcomes(List.of(PRODUCER + "=0b,b>c,$c;0,1,c"), "-Dvirtual=true"));
     }
