@@ -25,7 +25,6 @@ public final class SdkPrograms {
 
     public static void main(String[] arguments) throws ReflectiveOperationException {
         SdkPrograms programs = new SdkPrograms(Double.parseDouble(arguments[0]));
-        Program.tell("started", "");
         for (String name : Arrays.asList(arguments).subList(1, arguments.length)) {
             try {
                 Program.tell("result", name + (programs.run(name) ? " right" : " wrong"));
@@ -33,6 +32,8 @@ public final class SdkPrograms {
                 Program.tell("skipped", name + " this SDK has no " + absent.getMessage());
             }
         }
+        // The tool times a JVM up to this line. For an example, which has the JVM to itself, that is the figure.
+        Program.tell("started", "");
     }
 
     /** Each of these has a check that tells right from wrong. That is sequential Java, so the sizes keep it short. */
@@ -48,9 +49,9 @@ public final class SdkPrograms {
             case "sdk-add-image" -> benchmark(name, "addImage.AddTornado", 1, 1024, 1024);
             case "sdk-convolve" -> benchmark(name, "convolvearray.ConvolveImageArrayTornado", 1, 1024, 1024, 5);
             case "sdk-dot-image" -> benchmark(name, "dotimage.DotTornado", 1, 1024, 1024);
-            case "sdk-vector-add" -> example(name, "VectorAddInt", "Result is correct", "1048576");
-            case "sdk-histogram" -> example(name, "kernelcontext.reductions.Histogram", "[PASSED]", "1048576");
-            case "sdk-reduction" -> example(name, "kernelcontext.reductions.ReductionsLocalMemory", "is correct");
+            case "sdk-vector-add" -> example("VectorAddInt", "Result is correct", "1048576");
+            case "sdk-histogram" -> example("kernelcontext.reductions.Histogram", "[PASSED]", "1048576");
+            case "sdk-reduction" -> example("kernelcontext.reductions.ReductionsLocalMemory", "is correct");
             default -> throw new IllegalArgumentException("no workload " + name);
         };
     }
@@ -75,22 +76,19 @@ public final class SdkPrograms {
         }
     }
 
-    /** Times all of an example, which is right if it prints {@code success}. */
-    private static boolean example(String name, String className, String success, String... arguments)
+    /** Runs all of an example, which is right if it prints {@code success}. */
+    private static boolean example(String className, String success, String... arguments)
             throws ReflectiveOperationException {
-        Method main = Class.forName(PACKAGE + "examples." + className).getMethod("main", String[].class);
         PrintStream console = System.out;
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        long cpuBefore = Sampler.cpuNanos();
-        long nanos;
         System.setOut(new PrintStream(output));
         try {
-            nanos = nanosOf(main, null, arguments);
+            Class.forName(PACKAGE + "examples." + className).getMethod("main", String[].class)
+                    .invoke(null, (Object) arguments);
         } finally {
             System.setOut(console);
             console.print(output);
         }
-        Sampler.tell(name, nanos, Sampler.cpuNanos() - cpuBefore);
         return output.toString().contains(success);
     }
 

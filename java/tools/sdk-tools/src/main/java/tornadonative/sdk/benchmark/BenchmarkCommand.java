@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -137,12 +138,16 @@ public final class BenchmarkCommand implements Callable<Integer> {
     private Report runJvm(Launcher launcher, Target target, List<Workload> wanted)
             throws IOException, InterruptedException {
         try (Jvm jvm = startJvm(launcher, target, wanted)) {
+            List<String> lines = new ArrayList<>();
             boolean started = false;
             while (!started && !jvm.ended() && jvm.age().compareTo(JVM_LIMIT) < 0) {
-                started = jvm.readLine(JVM_LIMIT).filter(line -> line.startsWith("@@started")).isPresent();
+                Optional<String> line = jvm.readLine(JVM_LIMIT);
+                line.ifPresent(lines::add);
+                started = line.filter(text -> text.startsWith("@@started")).isPresent();
             }
             Figure untilFirstResult = new Figure(jvm.age().toNanos(), jvm.cpuTime().toNanos());
-            Report report = new Report(untilFirstResult, jvm.readToEnd(JVM_LIMIT));
+            lines.addAll(jvm.readToEnd(JVM_LIMIT));
+            Report report = new Report(untilFirstResult, lines);
             if (jvm.finish() != 0 || !started || !report.covers(wanted)) {
                 throw jvm.failure("the benchmark failed on " + target.name());
             }

@@ -7,7 +7,7 @@ import tornadonative.sdk.Jvm;
 /** What one JVM told: how long it took to its first result, and the lines that it printed after that. */
 record Report(Figure start, List<String> lines) {
     Optional<Figure> figure(Workload workload) {
-        if (workload.isStart()) {
+        if (workload.isStart() || workload.isExample() && whySkipped(workload).isEmpty()) {
             return Optional.of(start);
         }
         return message("figure", workload.toString()).map(text -> text.split(" "))

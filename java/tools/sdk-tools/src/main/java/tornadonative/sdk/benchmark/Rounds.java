@@ -82,9 +82,22 @@ final class Rounds {
         switch (program) {
             case MANY_KERNELS -> runColdThenWarm(target, Workload.COLD_START, wanted);
             case LLAMA -> runLlama(target, wanted);
-            // The examples are timed whole, so every round must find as much to compile as the first.
-            case SDK -> run(withEmptyCaches(target), wanted, wanted);
+            case SDK -> runSdkPrograms(target, wanted);
             default -> run(target, wanted, wanted);
+        }
+    }
+
+    /**
+     * An example is mostly sequential Java, whose speed depends on what its JVM ran before, so each gets a JVM of its
+     * own. It is timed with its compiling, so every round must find as much to compile as the first.
+     */
+    private void runSdkPrograms(Target target, List<Workload> wanted) throws IOException, InterruptedException {
+        List<Workload> benchmarks = wanted.stream().filter(workload -> !workload.isExample()).toList();
+        if (!benchmarks.isEmpty()) {
+            run(withEmptyCaches(target), benchmarks, wanted);
+        }
+        for (Workload example : wanted.stream().filter(Workload::isExample).toList()) {
+            run(withEmptyCaches(target), List.of(example), wanted);
         }
     }
 

@@ -62,6 +62,11 @@ enum Workload {
         return name().endsWith("START");
     }
 
+    /** Whether this is one of the SDK's examples, which is timed from its JVM's start to its end. */
+    boolean isExample() {
+        return this == SDK_VECTOR_ADD || this == SDK_HISTOGRAM || this == SDK_REDUCTION;
+    }
+
     /** A time, in the unit that suits this workload. */
     String format(double nanos) {
         return switch (this) {
@@ -73,7 +78,7 @@ enum Workload {
     }
 
     String formatAsTime(double nanos) {
-        return isStart() ? String.format(Locale.ROOT, "%.3f s", nanos / 1e9)
+        return isStart() || isExample() ? String.format(Locale.ROOT, "%.3f s", nanos / 1e9)
                 : String.format(Locale.ROOT, "%.1f us", nanos / 1e3);
     }
 

@@ -119,6 +119,16 @@ class RoundsTest {
     }
 
     @Test
+    void eachExampleIsTimedWholeInAJvmOfItsOwnUnlessItIsSkipped() throws Exception {
+        output = (side, workload) -> List.of("@@figure sdk-sgemm 50 70", "@@skipped sdk-reduction too old");
+        sides = List.of(Side.ORIGINAL);
+        measure(1, "sdk-histogram", "sdk-sgemm", "sdk-sgemv", "sdk-reduction");
+        assertEquals(List.of("original sdk-sgemm 0", "original sdk-histogram 0", "original sdk-reduction 0"), jvms);
+        assertEquals(List.of("sdk-sgemm\toriginal\t50\t70", "sdk-histogram\toriginal\t2\t20"),
+                sampleFile.toString().lines().skip(1).toList());
+    }
+
+    @Test
     void sdkProgramThatIsWrongOnOursAloneFailsTheRun() throws Exception {
         output = (side, workload) -> List.of("@@result sdk-sgemm " + (side.equals(Side.OURS) ? "wrong" : "right"));
         assertVerdict(false, "results of sdk-sgemm: DIFFERENT on ours (wrong, against the original's right)",
