@@ -23,6 +23,7 @@ import java.util.Map;
  * <li>{@code with1} chooses graph 1 without executing it.
  * <li>{@code batch} sets batches of two elements, {@code free} frees the plan's memory, and {@code close} closes it.
  * <li>{@code twin} changes to a second plan on the same snapshots, or back. {@code anew} makes one on new snapshots.
+ * <li>{@code only12} changes to the plan that has just those graphs, which it numbers from 0.
  * <li>{@code a} prints that array, {@code a=7} fills it, and {@code held} prints what the devices hold.
  * </ul>
  */
@@ -269,6 +270,8 @@ public final class MakeBelieveGraphs {
                         private final int[][] arrays = {{1, 2, 3}, new int[3], new int[3], new int[3]};
                         private final List<TaskGraph> graphs = new ArrayList<>();
                         private final StringJoiner line = new StringJoiner(" ");
+                        private final Map<String, TornadoExecutionPlan> partial = new HashMap<>();
+                        private ImmutableTaskGraph[] snapshots;
                         private TornadoExecutionPlan plan, twin;
 
                         public static void main(String[] scenarios) {
@@ -318,12 +321,15 @@ public final class MakeBelieveGraphs {
                             var before = plan;
                             switch (step.replaceAll("\\\\d+", "0").replaceAll("\\\\b[a-d](?![a-z])", "a")) {
                                 case "anew" -> {
-                                    var snapshots = graphs.stream().map(TaskGraph::snapshot)
+                                    snapshots = graphs.stream().map(TaskGraph::snapshot)
                                             .toArray(ImmutableTaskGraph[]::new);
                                     plan = new TornadoExecutionPlan(snapshots);
                                     twin = new TornadoExecutionPlan(snapshots);
                                 }
                                 case "twin" -> { plan = twin; twin = before; }
+                                case "only0" -> plan = partial.computeIfAbsent(step, it -> new TornadoExecutionPlan(
+                                        it.chars().skip(4).mapToObj(digit -> snapshots[digit - '0'])
+                                                .toArray(ImmutableTaskGraph[]::new)));
                                 case "0" -> plan.execute(step);
                                 case "with0" -> plan.withGraph(step.substring(4));
                                 case "?a" -> plan.tornadoExecutor.transferToHost(at(step, 1));

@@ -17,7 +17,7 @@ public final class Handovers {
         Snapshot giver;
         Copy theirs;
         Copy ours;
-        /** No graph of the plan has a buffer for it, and none ever will. */
+        /** No graph of the plan has a buffer for it, and only another plan could give one to any of them. */
         boolean isOnlyNamed;
 
         Need(Argument argument, List<Snapshot> producers) {
@@ -43,8 +43,9 @@ public final class Handovers {
     public void execute(Object immutable, Consumer<Object> execution) {
         Snapshot graph = Snapshot.of(immutable);
         List<Need> needs = needsOf(graph);
+        boolean isAlone = !needs.isEmpty() && plan.hasItsGraphsToItself();
         for (Need need : needs) {
-            if (!need.isOnlyNamed && !need.isMetAsBefore()) {
+            if (!(isAlone && need.isOnlyNamed) && !need.isMetAsBefore()) {
                 Argument named = source(need.producers, need.argument);
                 Argument source = named == null ? source(plan.graphs(), need.argument) : named;
                 handOver(source, need, graph);

@@ -10,6 +10,7 @@ public final class Plan {
     /** The {@code ExecutorFrame}, which has the plan's number. Null before the first execution. */
     private Object frame;
     private boolean open;
+    private boolean wasEverOpen;
     private boolean fellBack;
     private boolean newlyChosen;
 
@@ -64,6 +65,16 @@ public final class Plan {
         return graph.users.get() > (open ? 1 : 0);
     }
 
+    /** Whether none of its graphs has been part of two plans that have run. */
+    public boolean hasItsGraphsToItself() {
+        for (Snapshot graph : graphs) {
+            if (graph.usersEver.get() > 1) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** A plan is open from an execution until it is closed, after which it may be executed again. */
     public synchronized void setOpen(boolean nowOpen) {
         if (open != nowOpen) {
@@ -71,9 +82,11 @@ public final class Plan {
             for (Snapshot graph : graphs) {
                 graph.users.addAndGet(nowOpen ? 1 : -1);
                 if (nowOpen) {
+                    graph.usersEver.addAndGet(wasEverOpen ? 0 : 1);
                     graph.startPlan();
                 }
             }
+            wasEverOpen = true;
         }
     }
 

@@ -14,6 +14,8 @@ public final class Snapshot {
 
     /** The open plans that include this graph and have executed something. */
     final AtomicInteger users = new AtomicInteger();
+    /** The same, with those that have been closed. */
+    final AtomicInteger usersEver = new AtomicInteger();
 
     private final Object immutable;
     /** The {@code TornadoTaskGraph} behind it. */

@@ -33,6 +33,12 @@ class NamedProducersTest {
     }
 
     @Test
+    void aPlanPassesOnWhatAnotherHasLeftInASharedGraph() throws Exception {
+        String graphs = PRODUCER + "=0b,^a,a>d,?b/=1b,^a,a>d,?b/=2b,b>c,$c;";
+        assertEquals(List.of(RIGHT), outcomes(List.of(graphs + "only12,0,1,0,1,only01,0,1,only12,1,only23,1,c")));
+    }
+
+    @Test
     void onAVirtualDeviceAConsumerNeedsNoBuffer() throws Exception {
         assertEquals(List.of("[0, 0, 0]"), outcomes(List.of(PRODUCER + "=0b,b>c,$c;0,1,c"), "-Dvirtual=true"));
     }
