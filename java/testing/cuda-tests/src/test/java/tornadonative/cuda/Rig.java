@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import tornadonative.ptx.Driver;
+import tornadonative.testkit.ScenarioRunner;
 import tornadonative.testkit.plans.CudaPlans;
 import uk.ac.manchester.tornado.drivers.cuda.exceptions.CUDAException;
 
@@ -53,8 +54,11 @@ final class Rig extends CudaSession {
     private static synchronized CudaSession sharedContext() throws CUDAException {
         if (shared == null) {
             shared = new CudaSession(gpu(0));
-            // A leak checker would report what an open context holds.
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> assertDoesNotThrow(shared::close)));
+            // A leak checker would report what an open context holds. A scenario may have a shutdown hook of its own
+            // that still needs the context, and hooks run side by side.
+            if (!ScenarioRunner.isChildJvm()) {
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> assertDoesNotThrow(shared::close)));
+            }
         }
         return shared;
     }

@@ -15,6 +15,8 @@ import java.util.Set;
 public final class ScenarioRunner {
     static final String SCENARIO_FILE = "scenario.ser";
 
+    private static volatile boolean isChildJvm;
+
     private ScenarioRunner() {
     }
 
@@ -33,7 +35,13 @@ public final class ScenarioRunner {
         }
     }
 
+    /** False in the JVM that JUnit runs in. */
+    public static boolean isChildJvm() {
+        return isChildJvm;
+    }
+
     public static void runScenario() throws Throwable {
+        isChildJvm = true;
         try (var input = new ObjectInputStream(Files.newInputStream(Path.of(SCENARIO_FILE)))) {
             ((Scenario) input.readObject()).run();
         }
