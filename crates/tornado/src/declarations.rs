@@ -13,7 +13,7 @@ const C_TYPES: [&str; 14] = [
 
 /// A text that means what `source` means, under these options. `None` if that is not sure.
 pub fn sorted_opencl_c(source: &str, options: &str) -> Option<String> {
-    opencl_c::has_no_macros_or_structures(source, options)
+    opencl_c::may_sort_declarations(source, options)
         .then(|| sorted_after_braces(source, c_declaration))
 }
 
@@ -103,13 +103,12 @@ mod tests {
 
     #[test]
     fn an_order_that_may_matter_stays() {
-        for (one, other) in [
-            ("int i_1 = a[0]++;", "int i_2 = a[0]++;"),
-            ("return i_1;", "return i_2;"),
-            ("int i_1;", "{ int i_2;"),
-        ] {
+        for (one, other) in
+            [("int i_1 = a[0]++;", "int i_2 = a[0]++;"), ("return i_1;", "return i_2;")]
+        {
             assert_ne!(c(&format!("{one}\n{other}")), c(&format!("{other}\n{one}")), "{one}");
         }
+        assert_ne!(c("int i_1;\n{ int i_2;\n}"), c("{ int i_2;\nint i_1;\n}"));
         assert_ne!(c("const // {\nint i_1;\nint i_2;"), c("const // {\nint i_2;\nint i_1;"));
         assert_eq!(c("struct {\nint i_2, i_1;\n} s;"), None);
         assert_eq!(sorted_opencl_c("void f()\n{\nint i_2, i_1;\n}", "-Di_1=x=i_2"), None);

@@ -49,23 +49,32 @@ impl Proof {
 /// Whether the source is sure to declare no variable that lasts from one launch to the next. It is
 /// if it consists of function definitions, and none of them has a `static` or `extern` variable.
 pub fn has_no_variables(source: &str, options: &str) -> bool {
-    let has_one =
-        |it: &Function<'_, '_>| it.body.contains(&"static") || it.body.contains(&"extern");
-    let is_plain = |tokens: Vec<&str>| functions(&tokens).is_some_and(|it| !it.iter().any(has_one));
-    options.split_ascii_whitespace().all(keeps_the_language) && tokens(source).is_some_and(is_plain)
+    plain_tokens(source, options).is_some_and(|tokens| declare_nothing_lasting(&tokens))
 }
 
-/// Whether every word means what it says, and every declaration in braces is that of a variable.
-pub(crate) fn has_no_macros_or_structures(source: &str, options: &str) -> bool {
-    let is_plain = |tokens: Vec<&str>| !tokens.contains(&"struct") && !tokens.contains(&"union");
-    options.split_ascii_whitespace().all(keeps_the_language) && tokens(source).is_some_and(is_plain)
+/// Whether every word means what it says, and every declaration in braces is that of a variable
+/// which ends with its launch. PoCL lets programs with equal texts share those that last, so two
+/// sources that have any must stay different.
+pub(crate) fn may_sort_declarations(source: &str, options: &str) -> bool {
+    plain_tokens(source, options).is_some_and(|tokens| {
+        let has_members = tokens.contains(&"struct") || tokens.contains(&"union");
+        !has_members && declare_nothing_lasting(&tokens)
+    })
+}
+
+fn declare_nothing_lasting(tokens: &[&str]) -> bool {
+    let has_one =
+        |it: &Function<'_, '_>| it.body.contains(&"static") || it.body.contains(&"extern");
+    functions(tokens).is_some_and(|it| !it.iter().any(has_one))
+}
+
+/// `None` if the source or an option could make a word mean something else.
+fn plain_tokens<'a>(source: &'a str, options: &str) -> Option<Vec<&'a str>> {
+    options.split_ascii_whitespace().all(keeps_the_language).then(|| tokens(source))?
 }
 
 fn prove(source: &str, options: &str) -> Option<Proof> {
-    if !options.split_ascii_whitespace().all(keeps_the_language) {
-        return None;
-    }
-    let tokens = tokens(source)?;
+    let tokens = plain_tokens(source, options)?;
     let functions = functions(&tokens)?;
     let takers: HashSet<_> =
         functions.iter().filter(|it| it.takes_context()).map(|it| it.name).collect();

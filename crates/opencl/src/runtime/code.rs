@@ -61,10 +61,8 @@ impl Code {
     }
 
     /// The same source with its declarations in one order. `None` if that might change its meaning.
-    /// PoCL lets programs with equal texts share their variables, so those with any stay different.
     pub fn sorted_text(&self, options: &CStr) -> Option<String> {
-        let text = self.text().filter(|_| self.is_stateless(options))?;
-        declarations::sorted_opencl_c(text, &all_options(options))
+        declarations::sorted_opencl_c(self.text()?, &all_options(options))
     }
 
     /// `None` if no key can cover all that the build reads.
