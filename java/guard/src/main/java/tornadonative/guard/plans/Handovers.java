@@ -43,9 +43,9 @@ public final class Handovers {
     public void execute(Object immutable, Consumer<Object> execution) {
         Snapshot graph = Snapshot.of(immutable);
         List<Need> needs = needsOf(graph);
-        boolean isAlone = !needs.isEmpty() && plan.hasItsGraphsToItself();
         for (Need need : needs) {
-            if (!(isAlone && need.isOnlyNamed) && !need.isMetAsBefore()) {
+            boolean isNowhere = need.isOnlyNamed && plan.hasItsGraphsToItself();
+            if (!isNowhere && !need.isMetAsBefore()) {
                 Argument named = source(need.producers, need.argument);
                 Argument source = named == null ? source(plan.graphs(), need.argument) : named;
                 handOver(source, need, graph);

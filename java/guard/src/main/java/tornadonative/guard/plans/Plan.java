@@ -10,7 +10,6 @@ public final class Plan {
     /** The {@code ExecutorFrame}, which has the plan's number. Null before the first execution. */
     private Object frame;
     private boolean open;
-    private boolean wasEverOpen;
     private boolean fellBack;
     private boolean newlyChosen;
 
@@ -82,11 +81,9 @@ public final class Plan {
             for (Snapshot graph : graphs) {
                 graph.users.addAndGet(nowOpen ? 1 : -1);
                 if (nowOpen) {
-                    graph.usersEver.addAndGet(wasEverOpen ? 0 : 1);
                     graph.startPlan();
                 }
             }
-            wasEverOpen = true;
         }
     }
 
@@ -100,6 +97,11 @@ public final class Plan {
     record Recording(Consumer<Object> execution, Plan plan, Object frame) implements Consumer<Object> {
         @Override
         public void accept(Object immutable) {
+            if (!plan.hasRun()) {
+                for (Snapshot member : plan.graphs) {
+                    member.usersEver.incrementAndGet();
+                }
+            }
             plan.frame = frame;
             plan.setOpen(true);
             Snapshot graph = Snapshot.of(immutable);
