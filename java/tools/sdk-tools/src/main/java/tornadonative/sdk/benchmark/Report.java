@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import tornadonative.sdk.Jvm;
 
-/** What one JVM told: how long it took to its first result, and the lines that it printed after that. */
+/** What one JVM told: how long it took to its first result, and all the lines that it printed. */
 record Report(Figure start, List<String> lines) {
     Optional<Figure> figure(Workload workload) {
         if (workload.isStart() || workload.isExample() && whySkipped(workload).isEmpty()) {
