@@ -240,4 +240,35 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For tests that run beside another Maven. Even with nothing to compile, the compiler plugin and Ant rewrite
+         files in target, and a compiler that reads one half written deletes the module's classes to start again. -->
+    <profile>
+      <id>already-built</id>
+      <properties>
+        <cargo.skip>true</cargo.skip>
+        <maven.antrun.skip>true</maven.antrun.skip>
+      </properties>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-resources-plugin</artifactId>
+              <configuration>
+                <skip>true</skip>
+              </configuration>
+            </plugin>
+            <plugin>
+              <artifactId>maven-compiler-plugin</artifactId>
+              <configuration>
+                <skipMain>true</skipMain>
+                <skip>true</skip>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+  </profiles>
 </project>

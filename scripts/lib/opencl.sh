@@ -9,7 +9,7 @@ RUSTICL=$TOOLBOX/rusticl
 opencl_tests() {
   local run=$1
   shift
-  maven --projects java/testing/opencl-tests --also-make -Dcargo.skip "-Dtest.run=$run" \
+  maven --projects java/testing/opencl-tests --also-make --activate-profiles already-built "-Dtest.run=$run" \
     "-Dsurefire.reportNameSuffix=$run" "$@"
 }
 
