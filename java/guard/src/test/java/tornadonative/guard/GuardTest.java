@@ -26,8 +26,8 @@ class GuardTest {
             "no-fallback", "access-modes", "large-graphs", "whole-grids", "in-order", "recapture", "heap-graphs",
             "named-producers", "on-demand", "range-offset", "batch-buffers", "batch-indexes", "last-batch",
             "reductions", "cpu-reductions", "uneven-reductions", "full-close", "memory-limits", "download-times",
-            "wait-lists", "task-names", "grid-text", "log-text", "event-names", "batch-lookup", "reduction-search",
-            "run-ahead", "plain-exceptions");
+            "wait-lists", "task-names", "grid-text", "log-text", "event-names", "batch-lookup", "consumed-lookup",
+            "reduction-search", "run-ahead", "plain-exceptions");
     private static final String EXCEPTIONS = "-Dtornado.native.throw=exception";
     private static final String INFO = "-Dtornado.native.log=info";
     private static final String OFF = "-Dtornado.native.guard.off=";

@@ -129,6 +129,12 @@ final class MakeBelieveInterpreter {
                             return scheduled.getBatchNumber() >= 0 && loopIndexInWrite(scheduled);
                         }
 
+                        public boolean isPersistentObject(Object array) {
+                            if (context == null || array == null) { return false; }
+                            return context.getPersistedTaskToObjectsMap().values().stream().filter(Objects::nonNull)
+                                    .anyMatch(arrays -> arrays.contains(array));
+                        }
+
                         interface SchedulableTask { int getBatchNumber(); }
 
                         boolean loopIndexInWrite(SchedulableTask task) { return task != null; }
@@ -190,6 +196,34 @@ final class MakeBelieveInterpreter {
                                 line.add("" + graph.compileTaskFromBytecodeToBinary(n[1], 0, 0, n[0], n[2]));
                             }
                             System.out.println(line);
+                        }
+                    }""",
+            "programs.Consumed", """
+                    import java.util.*;
+
+                    public class Consumed extends ArrayList<Object> {
+                        private static boolean sawStream;
+
+                        @Override
+                        public boolean contains(Object array) {
+                            sawStream |= Arrays.toString(new Throwable().getStackTrace()).contains("java.util.stream");
+                            return super.contains(array);
+                        }
+
+                        public static void main(String[] arrays) {
+                            var context = new BASE.runtime.graph.TornadoExecutionContext();
+                            var graph = new BASE.runtime.interpreter.TornadoVMInterpreter(context);
+                            var first = new Consumed();
+                            first.addAll(List.of("a", "b"));
+                            var byProducer = context.getPersistedTaskToObjectsMap();
+                            byProducer.putAll(Map.of("first", first, "second", List.of("c")));
+                            byProducer.put("idle", null);
+                            var line = new StringJoiner(" ");
+                            for (String array : arrays) {
+                                line.add("" + graph.isPersistentObject(array.equals("null") ? null : array));
+                            }
+                            System.out.println(line);
+                            System.out.println(sawStream ? "with a stream" : "without a stream");
                         }
                     }""",
             "programs.Retries", """

@@ -37,6 +37,10 @@ public final class MakeBelieveLaunches {
                         private final java.util.List<Object> tasks = new java.util.ArrayList<>();
                         private final java.util.List<Object> objectStates = new java.util.ArrayList<>();
                         private String[] taskToDeviceMapTable = new String[4];
+                        private final java.util.Map<String, java.util.List<Object>> asked = new java.util.HashMap<>();
+                        public java.util.Map<String, java.util.List<Object>> getPersistedTaskToObjectsMap() {
+                            return asked;
+                        }
                         public void addTask(Object task) { tasks.add(task); }
                         public String getDeviceForTask(int index) { return taskToDeviceMapTable[index]; }
                         public java.util.List<Object> getTasks() { return tasks; }

@@ -41,6 +41,7 @@ public final class Patches {
             new LogText(),
             new EventNames(),
             new BatchLookup(),
+            new ConsumedLookup(),
             new ReductionSearch(),
             new RunAhead(),
             new PlainExceptions());

@@ -37,7 +37,7 @@ class TaskNamesTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"\".\" + task|\":\" + task", "anyMatch|allMatch"})
+    @CsvSource(delimiter = '|', value = {"\".\" + task|\":\" + task", "anyMatch(this|allMatch(this"})
     void anotherRuleIsLeftAlone(String known, String unknown) throws Exception {
         MakeBelieveTornado.with(known, unknown).run(PROGRAM, GUARD).assertLeftOut("task-names", "TornadoTaskGraph");
     }
