@@ -102,11 +102,15 @@ public final class Handovers {
         return null;
     }
 
-    /** Programs pass on arrays that no kernel takes, and a search for those would go through every graph each time. */
+    /**
+     * Programs pass on arrays that never get a buffer, and a search for those would go through every graph each time.
+     * TornadoVM makes a buffer for an array that a task takes, and for one that each execution uploads.
+     */
     private boolean isOnlyNamed(Object object) {
         for (Snapshot graph : plan.graphs()) {
             Argument argument = graph.find(object);
-            if (argument != null && (graph.lastRun() == 0 || argument.isUsed() || argument.isRegularOutput())) {
+            if (argument != null && (graph.lastRun() == 0 || argument.isUsed() || argument.isUploaded()
+                    || argument.isRegularOutput())) {
                 return false;
             }
         }

@@ -39,6 +39,12 @@ class NamedProducersTest {
     }
 
     @Test
+    void anArrayThatIsOnlyUploadedIsPassedOnAgainAfterAClose() throws Exception {
+        String graphs = "^b,^a,a>d,?b/=0b,^a,a>d,?b/=1b,b>c,$c;";
+        assertEquals(List.of("[18, 18, 18]"), outcomes(List.of(graphs + "only01,0,1,close,1,b=8,0,1,only12,1,c")));
+    }
+
+    @Test
     void onAVirtualDeviceAConsumerNeedsNoBuffer() throws Exception {
         assertEquals(List.of("[0, 0, 0]"), outcomes(List.of(PRODUCER + "=0b,b>c,$c;0,1,c"), "-Dvirtual=true"));
     }
