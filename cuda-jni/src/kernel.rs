@@ -108,7 +108,7 @@ extern "system" fn launch(
             // Whatever is wrong goes into the launch, which poisons the kernel's outputs for it.
             let shape = are_whole
                 .and_then(|()| follow(java, stream, wait_list))
-                .and_then(|()| shape(java, dimensions, offset, global, local));
+                .and_then(|()| shape(java, &kernel, dimensions, offset, global, local));
             event(stream.launch(kernel.built(), shape, Ok(arguments), is_timing())?)
         })
     })
@@ -136,9 +136,11 @@ fn arguments(kernel: &Kernel, stream: &Stream) -> (Arguments, Result<()>) {
 
 /// `offset` and `local` may be null. Kernels without a bounds check rely on getting exactly the
 /// threads that TornadoVM's own library gives them: sizes count beyond the number of dimensions too,
-/// and a block is cut to the global size in X, and only there.
+/// and a block is cut to the global size in X, and only there. An empty range gets one block, which
+/// runs what stands outside the kernel's loop.
 fn shape(
     java: &Java<'_>,
+    kernel: &Kernel,
     dimensions: i32,
     offset: Array<'_, i64>,
     global: Array<'_, i64>,
@@ -147,23 +149,25 @@ fn shape(
     let Some(count) = cl_forms::dimensions(java, dimensions, global)? else {
         return Shape::covering([1; 3], [1; 3]);
     };
-    let sizes = |what, array: Array<'_, i64>| {
-        cl_forms::sizes(java, what, array, array.length(java, what)?.clamp(count, 3))
+    let sizes = |what, array: Array<'_, i64>, may_be_a_bound: &dyn Fn() -> bool| {
+        let count = array.length(java, what)?.clamp(count, 3);
+        cl_forms::sizes(java, what, array, count, may_be_a_bound)
     };
-    let optional = |what, array: Array<'_, i64>| match array.is_null() {
+    let optional = |what, array: Array<'_, i64>, may_be_a_bound| match array.is_null() {
         true => Ok([0; 3]),
-        false => sizes(what, array),
+        false => sizes(what, array, &|| may_be_a_bound),
     };
-    if optional("the global offset", offset)? != [0; 3] {
+    if optional("the global offset", offset, false)? != [0; 3] {
         static WARNING: Once = Once::new();
         WARNING.call_once(|| log::warn!("ignoring a launch's global offset, since CUDA has none"));
     }
-    let mut global = sizes("the global size", global)?;
-    global[count..].iter_mut().for_each(|size| *size = 1.max(*size));
-    let local = optional("the local size", local)?;
+    let global = sizes("the global size", global, &|| kernel.built().is_ok_and(|it| it.strides()))?;
+    // TornadoVM derives the local size from the global one.
+    let local = optional("the local size", local, global[..count].contains(&0))?;
     let [x, y, z] = std::array::from_fn(|axis| match local[axis] {
         0 => DEFAULT_BLOCK[axis],
         given => given,
     });
-    Shape::covering(global, [x.min(global[0]), y, z])
+    let x = if global[0] == 0 { x } else { x.min(global[0]) };
+    Shape::covering(global.map(|size| size.max(1)), [x, y, z])
 }

@@ -94,7 +94,11 @@ extern "system" fn launch<'c>(
         let (x, y, z) =
             (groups.groupCountX(java)?, groups.groupCountY(java)?, groups.groupCountZ(java)?);
         let order = order(java, signal, wait_count, waits)?;
-        list.launch(KERNELS.get(kernel)?, [x.get(), y.get(), z.get()], order)
+        let kernel = KERNELS.get(kernel)?;
+        // A loop with a negative bound runs no round, but TornadoVM divides that bound into groups.
+        let is_loop = || java.is_tornado() && kernel.strides();
+        let groups = [x.get(), y.get(), z.get()].map(|it| if it < 0 && is_loop() { 0 } else { it });
+        list.launch(kernel, groups, order)
     })
 }
 

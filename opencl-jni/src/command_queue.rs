@@ -53,8 +53,8 @@ extern "system" fn launch(
     wait_list: Array<i64>,
 ) -> Handle<Event> {
     call.run(STEP, |java| {
-        execution::launch(id, kernel, || {
-            Ok((work(java, dimensions, offset, global, local)?, schedule(java, wait_list)?))
+        execution::launch(id, kernel, |kernel| {
+            Ok((work(java, kernel, dimensions, offset, global, local)?, schedule(java, wait_list)?))
         })
     })
 }

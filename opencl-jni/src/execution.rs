@@ -18,9 +18,12 @@ pub fn on_queue<T>(id: Handle<Queue>, step: impl FnOnce(&Arc<Queue>) -> Result<T
 pub fn launch(
     queue: Handle<Queue>,
     kernel: Handle<AwaitedKernel>,
-    details: impl FnOnce() -> Result<(Work, Schedule)>,
+    details: impl FnOnce(&AwaitedKernel) -> Result<(Work, Schedule)>,
 ) -> Result<Handle<Event>> {
-    on_queue(queue, |queue| EVENTS.insert(queue.launch_awaited(&*KERNELS.get(kernel)?, details())?))
+    on_queue(queue, |queue| {
+        let kernel = KERNELS.get(kernel)?;
+        EVENTS.insert(queue.launch_awaited(&kernel, details(&kernel))?)
+    })
 }
 
 /// TornadoVM hears of a refused argument, or of a build that has failed in the background, from the
@@ -60,6 +63,7 @@ pub fn live_events(handles: &[i64]) -> Result<Vec<Arc<Event>>> {
 /// The arrays may be longer than the number of dimensions; `offset` and `local` may be null.
 pub fn work(
     java: &Java<'_>,
+    kernel: &AwaitedKernel,
     dimensions: i32,
     offset: Array<'_, i64>,
     global: Array<'_, i64>,
@@ -68,14 +72,14 @@ pub fn work(
     let Some(count) = cl_forms::dimensions(java, dimensions, global)? else {
         return Ok(Work::SINGLE_ITEM);
     };
-    let optional = |what, array: Array<'_, i64>| {
-        (!array.is_null()).then(|| cl_forms::sizes(java, what, array, count)).transpose()
+    let optional = |what, array: Array<'_, i64>, may_be_a_bound| {
+        let read = || cl_forms::sizes(java, what, array, count, &|| may_be_a_bound);
+        (!array.is_null()).then(read).transpose()
     };
-    let global = cl_forms::sizes(java, "the global size", global, count)?;
-    Ok(Work::new(
-        count,
-        optional("the global offset", offset)?,
-        global,
-        optional("the local size", local)?,
-    ))
+    let global =
+        cl_forms::sizes(java, "the global size", global, count, &|| kernel.program.strides())?;
+    let offset = optional("the global offset", offset, false)?;
+    // TornadoVM derives the local size from the global one.
+    let local = optional("the local size", local, global[..count].contains(&0))?;
+    Ok(Work::new(count, offset, global, local))
 }

@@ -147,14 +147,14 @@ extern "system" fn launch(
 ) -> i32 {
     const EVENT: &str = "the array for the event";
     call.run(UNCHECKED_STEP, |java| {
-        let handle = execution::launch(queue, kernel, || {
+        let handle = execution::launch(queue, kernel, |kernel| {
             event.require(java, EVENT, 1)?;
             let waits =
                 if wait_list.is_null() { Vec::new() } else { wait_list.to_vec(java, WAIT_LIST)? };
             // A sequential task has no dimensions.
             let work = match dimensions {
                 0 => Work::SINGLE_ITEM,
-                _ => work(java, dimensions, offset, global, local)?,
+                _ => work(java, kernel, dimensions, offset, global, local)?,
             };
             Ok((work, schedule_after(java, &waits)?))
         })?;

@@ -88,9 +88,13 @@ extern "system" fn launch<'call>(
 ) -> Wrappers<'call> {
     call.run(IN_EXECUTION, |java| {
         let _range = nvtx::Range::new(c"PTX kernel");
-        let tickets = STREAMS.get(java, stream)?.launch(
-            module::kernel(java, module, name),
-            Shape::new([grid_x, grid_y, grid_z], [block_x, block_y, block_z], shared_bytes),
+        let (stream, kernel) = (STREAMS.get(java, stream)?, module::kernel(java, module, name));
+        // A loop with a negative bound runs no round, but TornadoVM makes that bound the block's size.
+        let is_loop = || java.is_tornado() && kernel.as_ref().is_ok_and(|it| it.strides());
+        let block = [block_x, block_y, block_z].map(|it| if it < 0 && is_loop() { 1 } else { it });
+        let tickets = stream.launch(
+            kernel,
+            Shape::new([grid_x, grid_y, grid_z], block, shared_bytes),
             arguments.to_vec(java, "the kernel's argument buffer").map(Arguments::packed),
             java.wants_timing()?,
         )?;

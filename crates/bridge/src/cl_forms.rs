@@ -63,16 +63,22 @@ pub fn awaited(java: &Java<'_>, events: Array<'_, i64>) -> Result<Vec<i64>> {
 }
 
 /// A launch's sizes in its first `count` dimensions, and 0 in the others. The array may be longer.
+/// TornadoVM passes on a loop's bound even if it is negative, which means that there is no round.
+/// So a negative size from TornadoVM counts as 0 if it `may_be_a_bound`.
 #[inline]
 pub fn sizes(
     java: &Java<'_>,
     what: &str,
     array: Array<'_, i64>,
     count: usize,
+    may_be_a_bound: &dyn Fn() -> bool,
 ) -> Result<[usize; 3]> {
     let mut values = [0; 3];
     array.read(java, what, &mut values[..count])?;
-    let [x, y, z] = values.map(|value| non_negative(what, value));
+    let [x, y, z] = values.map(|value| match value {
+        ..0 if java.is_tornado() && may_be_a_bound() => Ok(0),
+        _ => non_negative(what, value),
+    });
     Ok([x?, y?, z?])
 }
 

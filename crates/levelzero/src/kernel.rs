@@ -213,6 +213,10 @@ impl Kernel {
         outcome
     }
 
+    pub fn strides(&self) -> bool {
+        self.module.strides
+    }
+
     /// A caller may answer `ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION` by trying another size.
     pub fn set_group_size(&self, size: [u32; 3]) -> Result<()> {
         let [x, y, z] = size;

@@ -16,6 +16,7 @@ pub struct Module {
     pub(crate) raw: Owned<_ze_module_handle_t>,
     pub(crate) device: Device,
     context: Arc<Context>,
+    pub(crate) strides: bool,
 }
 
 /// The outcome of a build, with the compiler's log, which a successful build can have too.
@@ -42,6 +43,7 @@ impl Module {
             let build_flags = options.build_flags.clone();
             let native = ModuleOptions { format: ZE_MODULE_FORMAT_NATIVE, build_flags };
             let module = Self::create(context.clone(), device, &native, &entry.binary).module?;
+            let module = Self { strides: tornado::strides(code), ..module };
             Ok(Build { module: Ok(module), log: entry.notes.clone() })
         };
         cache::load(&key, revive).unwrap_or_else(|| {
@@ -76,7 +78,7 @@ impl Module {
         // SAFETY: the driver either left `log` null or gave us a new one, which has no other use.
         let log = unsafe { Owned::adopt(log) }.map_or(Ok(String::new()), |log| whole_text(&log));
         Build {
-            module: raw.map(|raw| Self { raw, device, context }),
+            module: raw.map(|raw| Self { raw, device, context, strides: tornado::strides(code) }),
             log: log.unwrap_or_else(|error| format!("the build log is lost: {error}")),
         }
     }

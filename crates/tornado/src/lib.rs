@@ -25,14 +25,14 @@ pub mod constants;
 pub mod context_block;
 pub mod declarations;
 pub mod mapping;
+mod mentions;
 pub mod opencl_c;
 pub mod postponed;
-mod printing;
 pub mod ptx;
 pub mod ptx_outline;
 pub mod registrations;
 pub mod resumption;
 mod usage;
 
-pub use printing::may_print;
+pub use mentions::{may_print, strides};
 pub use usage::Usage;

@@ -17,6 +17,8 @@ pub struct Entry {
     pub parameters: Vec<Usage>,
     /// The sizes after `.reqntid`, which are the only block that it can be launched with.
     pub required_block: Option<[u32; 3]>,
+    /// Whether it reads its grid's size, as a `@Parallel` loop does in order to suit any launch.
+    pub strides: bool,
 }
 
 /// For a caller that passes all arguments in one buffer: a kernel has no `parameters` unless every
@@ -70,7 +72,8 @@ fn entry(tokens: &mut Tokens<'_>, naming: Naming) -> Option<Entry> {
     let body: Vec<_> = body.collect();
     let names = parameter_names(&header, naming).unwrap_or_default();
     let parameters = usages(&names, &body).unwrap_or_else(|| vec![Usage::Any; names.len()]);
-    Some(Entry { name, parameters, required_block: required_block(&header) })
+    let strides = body.iter().any(|token| token.starts_with("%nctaid"));
+    Some(Entry { name, parameters, required_block: required_block(&header), strides })
 }
 
 fn required_block(header: &[&str]) -> Option<[u32; 3]> {

@@ -159,8 +159,16 @@ impl Kernel {
         Ok(block)
     }
 
+    fn entry(&self) -> Option<&Entry> {
+        self.module.entries.iter().find(|entry| *entry.name == *self.function.name)
+    }
+
     pub(crate) fn required_block(&self) -> Option<[u32; 3]> {
-        self.module.entries.iter().find(|entry| *entry.name == *self.function.name)?.required_block
+        self.entry()?.required_block
+    }
+
+    pub fn strides(&self) -> bool {
+        self.entry().is_some_and(|entry| entry.strides)
     }
 
     pub(crate) fn property(&self, attribute: CUfunction_attribute) -> Option<u32> {

@@ -87,6 +87,10 @@ impl Program {
         Ok(Self::new(context, code.new_program(&context.driver)?, Some(code)))
     }
 
+    pub fn strides(&self) -> bool {
+        matches!(&self.code, Some(Code::Source(code) | Code::Spirv(code)) if tornado::strides(code))
+    }
+
     fn new(context: &Arc<Context>, own: DriverProgram, code: Option<Code>) -> Self {
         let state = Mutex::new(State { own: own.into(), cached: None, build: Build::None });
         let may_print = matches!(&code, Some(Code::Source(source)) if tornado::may_print(source));

@@ -44,6 +44,26 @@ final class GoodRuns {
         }
     }
 
+    static void moveRowsUp(IntArray data, int width, int height, int distance) {
+        for (@Parallel int y = 0; y < height - distance; y++) {
+            for (@Parallel int x = 0; x < width; x++) {
+                data.set(y * width + x, data.get((y + distance) * width + x));
+            }
+        }
+    }
+
+    /** TornadoVM makes a loop's bound the launch's size, even if it is negative. */
+    static void loopsWithoutARound() throws TornadoExecutionPlanException {
+        for (int bound : new int[] {0, -4}) {
+            IntArray data = Plans.counting(SIZE);
+            execute(Plans.uploading(data)
+                    .task("flat", GoodRuns::incrementFirst, data, bound)
+                    .task("nested", GoodRuns::moveRowsUp, data, SIZE / 4, 4, 4 - bound)
+                    .task("all", GoodRuns::incrementFirst, data, SIZE), data);
+            Plans.requireValues(data, i -> i + 1, "the execution with the bound " + bound);
+        }
+    }
+
     /** Fails if an upload of the context block is skipped although the block has changed. */
     static void changingGrids() throws TornadoExecutionPlanException {
         IntArray data = new IntArray(SIZE);

@@ -62,6 +62,7 @@ public final class Scenarios {
             case "long-build-log" -> BadPrograms.longBuildLog();
             case "build-failure" -> BadPrograms.buildFailure();
             case "sequential-task" -> GoodRuns.sequentialTask();
+            case "loops-without-a-round" -> GoodRuns.loopsWithoutARound();
             case "changing-grids" -> GoodRuns.changingGrids();
             case "divide-by-zero" -> GoodRuns.divideByZero();
             case "signal-handlers" -> GoodRuns.signalHandlers();

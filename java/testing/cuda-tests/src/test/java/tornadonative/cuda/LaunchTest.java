@@ -38,7 +38,10 @@ class LaunchTest {
     @ParameterizedTest(name = "{1} threads in blocks of {2}")
     @CsvSource({"1, 1000, , 4 1 1 256 1 1", "1, 100, , 1 1 1 100 1 1", "1, 1000, 64, 16 1 1 64 1 1",
         "3, 300 2 5, , 2 2 5 256 1 1", "1, 100, 256, 1 1 1 100 1 1", "2, 8 2, 16 4, 1 1 1 8 4 1",
-        "1, 8 6 4, 4 3 2, 2 2 2 4 3 2", "1, 8 0 0, 4 0 0, 2 1 1 4 1 1"})
+        "1, 8 6 4, 4 3 2, 2 2 2 4 3 2", "1, 8 0 0, 4 0 0, 2 1 1 4 1 1",
+        // A loop whose bound is 0 or less still gets a block, for the statements around it.
+        "1, 0, 1, 1 1 1 1 1 1", "1, 0, 32, 1 1 1 32 1 1", "1, -4000, -4000, 1 1 1 256 1 1",
+        "2, 64 -2, 16 1, 4 1 1 16 1 1"})
     void theGridCoversTheGlobalSize(int dimensions, String global, String local, String shape) throws Exception {
         try (Rig rig = new Rig()) {
             long out = rig.data(0);
@@ -49,14 +52,22 @@ class LaunchTest {
     }
 
     @Test
-    void anEmptyLoopRunsNothingAndATaskWithoutALoopOneThread() throws Exception {
+    void aTaskWithoutALoopRunsOneThread() throws Exception {
         try (Rig rig = new Rig()) {
             long out = rig.data(0);
             long kernel = rig.task("describe_launch", out);
-            rig.launch(rig.queue, kernel, 0);
-            rig.assertFilled(0, out);
             rig.keep(clEnqueueNDRangeKernel(rig.queue, kernel, 1, null, new long[0], new long[0], null));
             assertArrayEquals(new int[] {1, 1, 1, 1, 1, 1}, rig.read(rig.queue, out, 6));
+        }
+    }
+
+    @Test
+    void aNegativeBlockIsRefusedForARangeThatHasItems() throws Exception {
+        try (Rig rig = new Rig()) {
+            long kernel = rig.task("describe_launch", rig.data(0));
+            assertThrowsMentioning(IndexOutOfBoundsException.class,
+                    () -> clEnqueueNDRangeKernel(rig.queue, kernel, 1, null, sizes("8"), sizes("-4"), null),
+                    "local size", "-4");
         }
     }
 

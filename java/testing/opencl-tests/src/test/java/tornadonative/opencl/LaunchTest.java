@@ -74,6 +74,21 @@ class LaunchTest extends DeviceTest {
         rig.assertHolds(data, 5);
     }
 
+    /** TornadoVM passes on a loop's bound, even a negative one, and derives the local size from it. */
+    @Test
+    void aLoopWithANegativeBoundRunsNoRound() throws OCLException {
+        long data = rig.buffer(5);
+        long kernel = session.kernel(session.program("""
+                kernel void loop(global int *data) {
+                    for (int i = get_global_id(0); i < 1; i += get_global_size(0)) data[i]++;
+                }
+                """), "loop");
+        Session.setArguments(kernel, data);
+        launchInGroups(queue, kernel, -4, -4);
+        rig.assertHolds(data, 5);
+        assertThrowsMentioning(IndexOutOfBoundsException.class, () -> launchInGroups(queue, kernel, 8, -4), "local");
+    }
+
     @Test
     void anArgumentIsTheFirstBytesOfItsArray() throws OCLException {
         long out = session.buffer(40);

@@ -41,6 +41,18 @@ class LaunchTest {
         rig.assertFilled(9, out);
     }
 
+    /** TornadoVM gives a loop with a negative bound a block of that size. */
+    @Test
+    void aNegativeBlockIsOneThreadOnlyForAKernelThatStridesOverItsGrid() {
+        long out = rig.data(0);
+        describe(rig.stream, out, new int[] {2, 1, 1}, new int[] {32, -2, 1}, 0);
+        int[] seen = new int[6];
+        rig.keep(writeArrayDtoH(out, 24, seen, 0, rig.stream));
+        assertArrayEquals(new int[] {2, 1, 1, 32, 1, 1}, seen);
+        assertThrowsMentioning(IllegalArgumentException.class,
+                () -> rig.launch(rig.stream(), "add_context", -4, rig.block, rig.data(0)), "block [-4, 1, 1]");
+    }
+
     @Test
     void aRefusedLaunchNamesTheKernelAndTheLimit() {
         int[] one = {1, 1, 1};

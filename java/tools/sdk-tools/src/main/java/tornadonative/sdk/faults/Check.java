@@ -73,6 +73,7 @@ record Check(String scenario, boolean recovery, Set<Backend> backends, OutputRul
         checks.add(new Check("guarded-profiler-bytes", false, ALL_BUT_SPIRV, OutputRule.ANY));
         checks.add(new Check("largest-group", false, ALL_BUT_SPIRV, OutputRule.ANY));
         checks.add(new Check("sequential-task/dependencies", false, ALL_BUT_SPIRV, OutputRule.SILENT));
+        checks.add(new Check("loops-without-a-round", false, ALL, OutputRule.ANY));
         checks.add(new Check("changing-grids", false, ALL, OutputRule.ANY));
         checks.add(new Check("divide-by-zero", false, ALL, OutputRule.SILENT));
         checks.add(new Check("check-jni", false, ALL, OutputRule.SILENT));
