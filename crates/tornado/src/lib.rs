@@ -13,6 +13,7 @@
 //! | An array starts with a header | [`mapping`], [`arrays`] | Where a copy between two arrays starts, and which transfers are of arrays |
 //! | It registers every array, even one that moves once | [`postponed`] | Pinning can wait for a second pass |
 //! | Unclosed plans leave arrays registered | [`registrations`] | A pinned range may have the wrong pages |
+//! | Closing a plan unregisters other plans' arrays | [`claims`] | One thread may pin what another is copying |
 //!
 //! TornadoVM also makes a few calls that the drivers forbid, such as a launch with no dimensions.
 //! The libraries translate those with the rest of Java's arguments.
@@ -21,6 +22,7 @@
 
 pub mod arrays;
 pub mod atomics;
+pub mod claims;
 pub mod constants;
 pub mod context_block;
 pub mod declarations;

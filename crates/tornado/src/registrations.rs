@@ -3,6 +3,11 @@
 //! TornadoVM unregisters an array only when its plan is closed. If it never is, Java frees the array
 //! all the same, and the driver goes on using the old pages for whatever gets that address next.
 //! So whenever an address may have changed hands, its range is *reviewed*: pinned anew, or dropped.
+//!
+//! An *arrival* is a new device buffer or a registration, either of which may be for a new array.
+//! Their count is this table's clock.
+
+mod shared_pages;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,11 +26,14 @@ pub trait Pinned {
     /// False for memory that the driver allocated, which nobody else can free.
     fn is_registered(&self) -> bool;
 
-    /// How many of its owners belong to recorded copies, which may use it at any time.
+    /// How many of its owners belong to finished graphs, which may copy it at any time.
     fn captured_owners(&self) -> usize;
 
-    /// Whether one of those copies is in a graph that cannot be recorded again.
+    /// Whether one of those graphs cannot be recorded again.
     fn is_captured_for_good(&self) -> bool;
+
+    /// The count of arrivals when its array was last seen to be alive. Only this table uses it.
+    fn last_seen_alive(&self) -> &AtomicU64;
 
     /// Is set once dropping has unpinned it, which is some time after it has lost its last owner.
     fn unpinned(&self) -> Arc<OnceLock<()>>;
@@ -49,14 +57,16 @@ pub enum Pinning<R> {
     None,
 }
 
+type Entries<R> = BTreeMap<usize, Entry<R>>;
+
 struct Entry<R> {
     end: usize,
     range: Weak<R>,
     unpinned: Arc<OnceLock<()>>,
     /// The caller's reference, until it releases the range.
     owner: Option<Arc<R>>,
-    /// How many device buffers had been allocated when its pages were last known to be right.
-    buffers_seen: u64,
+    /// The count of arrivals when its pages were last known to be right.
+    arrivals_seen: u64,
     doubt: Doubt,
 }
 
@@ -69,6 +79,13 @@ impl<R> Entry<R> {
             self.unpinned.wait();
         }
         range
+    }
+}
+
+impl<R: Pinned> Entry<R> {
+    /// Whether a copy or an unfinished capture has `range`, which the caller has taken from here.
+    fn is_in_use(&self, range: &Arc<R>) -> bool {
+        Arc::strong_count(range) > 1 + usize::from(self.owner.is_some()) + range.captured_owners()
     }
 }
 
@@ -93,20 +110,24 @@ impl Doubt {
 }
 
 pub struct Registrations<R> {
-    entries: RwLock<BTreeMap<usize, Entry<R>>>,
-    buffers_so_far: AtomicU64,
+    entries: RwLock<Entries<R>>,
+    arrivals: AtomicU64,
 }
 
 impl<R> Default for Registrations<R> {
     fn default() -> Self {
-        Self { entries: RwLock::default(), buffers_so_far: AtomicU64::new(0) }
+        Self { entries: RwLock::default(), arrivals: AtomicU64::new(0) }
     }
 }
 
 impl<R: Pinned> Registrations<R> {
-    /// Counts a new device buffer, and gives its number for [`Self::for_copy`].
-    pub fn count_buffer(&self) -> u64 {
-        self.buffers_so_far.fetch_add(1, Relaxed) + 1
+    /// Gives the arrival's number, which for a device buffer is the one for [`Self::for_copy`].
+    pub fn count_arrival(&self) -> u64 {
+        self.arrivals.fetch_add(1, Relaxed) + 1
+    }
+
+    fn note_alive(&self, range: &R) {
+        range.last_seen_alive().store(self.arrivals.load(Relaxed), Relaxed);
     }
 
     /// Gives the range that started at the same address, if there still is one.
@@ -119,9 +140,10 @@ impl<R: Pinned> Registrations<R> {
         {
             entries.remove(&gone);
         }
-        let (weak, buffers_seen) = (Arc::downgrade(&range), self.buffers_so_far.load(Relaxed));
+        let (weak, arrivals_seen) = (Arc::downgrade(&range), self.arrivals.load(Relaxed));
+        self.note_alive(&range);
         let (unpinned, owner, doubt) = (range.unpinned(), Some(range), Doubt::default());
-        let entry = Entry { end, range: weak, unpinned, owner, buffers_seen, doubt };
+        let entry = Entry { end, range: weak, unpinned, owner, arrivals_seen, doubt };
         entries.insert(start, entry)?.range.upgrade()
     }
 
@@ -142,12 +164,12 @@ impl<R: Pinned> Registrations<R> {
         true
     }
 
-    /// The live ranges that overlap `memory`, the last first, each with its `buffers_seen`.
+    /// The live ranges that overlap `memory`, the last first, each with its `arrivals_seen`.
     fn overlapping(&self, memory: &Range<usize>) -> Vec<(Arc<R>, u64)> {
         let entries = self.entries.read();
         let before_end = entries.range(..memory.end).rev().map(|(_, entry)| entry);
         let overlapping = before_end.take_while(|entry| entry.end > memory.start);
-        overlapping.filter_map(|it| Some((it.live_range()?, it.buffers_seen))).collect()
+        overlapping.filter_map(|it| Some((it.live_range()?, it.arrivals_seen))).collect()
     }
 
     /// The pinning of `memory` as it stands, in a range that is known to be right for `buffer`.
@@ -168,12 +190,16 @@ impl<R: Pinned> Registrations<R> {
     /// belong to an array that it does not register, at the address of one that was freed.
     pub fn for_copy(&self, memory: &Range<usize>, buffer: u64) -> Pinning<R> {
         let pinning = self.find(memory, buffer);
+        if let Pinning::Whole(range) = &pinning {
+            self.note_alive(range);
+        }
         let Pinning::Unusable = pinning else { return pinning };
         let Pinning::Whole(doubtful) = self.find(memory, 0) else { return pinning };
         let range = doubtful.addresses();
         let pays = |it: &mut Entry<R>| it.doubt.is_worth_ending(buffer, memory.len(), range.len());
         if self.entries.write().get_mut(&range.start).is_some_and(pays) {
-            self.review(doubtful, R::pin_anew);
+            self.count_arrival();
+            self.review(doubtful, memory);
         }
         self.find(memory, buffer)
     }
@@ -181,18 +207,21 @@ impl<R: Pinned> Registrations<R> {
     /// Must precede registering `memory`. A range over it is either the same array in another plan
     /// or a freed one. We cannot tell which, so we keep it only if it can serve with today's pages.
     pub fn make_way_for(&self, memory: &Range<usize>) {
-        for (range, _) in self.overlapping(memory).into_iter().filter(|it| it.0.is_registered()) {
+        // A range that waits for its turn here must not look as if a copy owned it.
+        let ranges: Vec<_> =
+            self.overlapping(memory).iter().map(|it| Arc::downgrade(&it.0)).collect();
+        for range in ranges.iter().filter_map(Weak::upgrade).filter(|it| it.is_registered()) {
             match range.captured_owners() {
-                0 => self.review(range, |range| covers(range, memory) && range.pin_anew()),
+                0 => self.review(range, memory),
                 _ => self.review_captured(range, memory),
             }
         }
     }
 
-    /// No range is pinned anew during `steps`, which may count recorded copies or set them going.
-    pub fn while_steady<T>(&self, steps: impl FnOnce() -> T) -> T {
-        let _entries = self.entries.read();
-        steps()
+    /// No range is unpinned or pinned anew while this lives, so its owner may count recorded copies
+    /// or set them going. It must not use this table meanwhile.
+    pub fn keep_steady(&self) -> impl Sized + use<'_, R> {
+        self.entries.read()
     }
 
     /// Must precede a copy of our own ordinary memory. If that lies in a registered range, then
@@ -209,9 +238,10 @@ impl<R: Pinned> Registrations<R> {
         }
     }
 
-    /// Drops an idle range unless `renew` succeeds. One that another thread is copying cannot have
-    /// been freed, and so is right. One that is captured cannot be touched, and stays in doubt.
-    fn review(&self, range: Arc<R>, renew: impl FnOnce(&R) -> bool) {
+    /// Drops an idle range unless it covers `memory` and can be pinned anew. One that another thread
+    /// is copying cannot have been freed, and so is right. One that is captured cannot be touched,
+    /// and stays in doubt.
+    fn review(&self, range: Arc<R>, memory: &Range<usize>) {
         const OURS_AND_THE_CALLERS: usize = 2;
         if range.captured_owners() > 0 {
             return;
@@ -224,35 +254,38 @@ impl<R: Pinned> Registrations<R> {
         let Some(entry) = entries.get_mut(&start).filter(|it| it.range.as_ptr() == &*range) else {
             return;
         };
-        entry.buffers_seen = self.buffers_so_far.load(Relaxed);
-        let is_idle = entry.owner.is_some() && Arc::strong_count(&range) == OURS_AND_THE_CALLERS;
-        if is_idle && !renew(&range) {
-            range.unpin();
-            entries.remove(&start);
+        entry.arrivals_seen = self.arrivals.load(Relaxed);
+        if entry.owner.is_some() && !entry.is_in_use(&range) && range.captured_owners() == 0 {
+            self.renew_or_drop(&mut entries, &range, memory);
         }
     }
 
-    /// Its graphs may be in use, so a range is dropped only if the caller has released it and it is
-    /// in the way of `memory`. The CUDA backend releases one before it registers a new array there.
-    /// The PTX backend does not, but all its graphs can be recorded again.
+    /// Likewise for a range that graphs hold, which are then recorded again. One that cannot be
+    /// keeps the range until the caller has released it, as the CUDA backend does before it
+    /// registers a new array there. The PTX backend has no such graphs.
     fn review_captured(&self, range: Arc<R>, memory: &Range<usize>) {
         let (start, mut entries) = (range.addresses().start, self.entries.write());
         let Some(entry) = entries.get_mut(&start).filter(|it| it.range.as_ptr() == &*range) else {
             return;
         };
-        let is_released = entry.owner.is_none();
-        if !is_released && range.is_captured_for_good() {
+        if entry.owner.is_some() && range.is_captured_for_good() {
             return;
         }
         // A replay shows in no count of owners, so this wait must come after the lock has ended them.
         R::wait_for_copies();
-        entry.buffers_seen = self.buffers_so_far.load(Relaxed);
-        let is_idle =
-            Arc::strong_count(&range) <= 1 + usize::from(!is_released) + range.captured_owners();
-        let is_in_the_way = is_released && !covers(&*range, memory);
-        if is_idle && (is_in_the_way || !range.pin_anew()) {
-            range.unpin();
-            entries.remove(&start);
+        entry.arrivals_seen = self.arrivals.load(Relaxed);
+        if !entry.is_in_use(&range) {
+            self.renew_or_drop(&mut entries, &range, memory);
+        }
+    }
+
+    fn renew_or_drop(&self, entries: &mut Entries<R>, range: &R, memory: &Range<usize>) {
+        let addresses = range.addresses();
+        range.unpin();
+        if covers(range, memory) && self.renew_neighbours(entries, &addresses) && range.pin_anew() {
+            self.note_alive(range);
+        } else {
+            entries.remove(&addresses.start);
         }
     }
 }
@@ -277,6 +310,7 @@ mod tests {
     struct SlowRange {
         began_unpinning: Sender<()>,
         is_pinned: Arc<AtomicBool>,
+        last_seen_alive: AtomicU64,
         unpinned: Arc<OnceLock<()>>,
     }
 
@@ -295,6 +329,10 @@ mod tests {
 
         fn is_captured_for_good(&self) -> bool {
             false
+        }
+
+        fn last_seen_alive(&self) -> &AtomicU64 {
+            &self.last_seen_alive
         }
 
         fn unpinned(&self) -> Arc<OnceLock<()>> {
@@ -336,8 +374,12 @@ mod tests {
         for end in endings {
             let (table, (began_unpinning, beginning)) = (Registrations::default(), mpsc::channel());
             let is_pinned = Arc::new(AtomicBool::new(true));
-            let unpinned = Arc::default();
-            table.add(SlowRange { began_unpinning, is_pinned: is_pinned.clone(), unpinned });
+            table.add(SlowRange {
+                began_unpinning,
+                is_pinned: is_pinned.clone(),
+                last_seen_alive: 0.into(),
+                unpinned: Arc::default(),
+            });
             thread::scope(|scope| {
                 scope.spawn(|| end(&table));
                 beginning.recv().unwrap();

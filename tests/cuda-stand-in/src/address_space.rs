@@ -1,9 +1,12 @@
 //! Which bytes lie at a device address or in pinned host memory, and how a copy moves them.
 
+use std::ops::Range;
+
 use crate::driver::Driver;
 use crate::objects::{Handle, PinnedRange, Source, Transfer};
 use crate::status::{INVALID_VALUE, Result};
 
+const GARBAGE: u8 = 0xcd;
 /// Fresh memory starts with this much garbage; filling all of it would commit every page.
 const GARBAGE_BYTES: usize = 1 << 20;
 
@@ -45,28 +48,29 @@ impl Driver {
 
     /// Notes that these addresses no longer have the pages that were pinned for them.
     pub fn detach_pages(&mut self, start: usize, length: usize) {
-        for range in self.pinned.range_mut(start..start + length).map(|(_, range)| range) {
-            range.old_pages = Some(garbage(range.length));
+        let detached = pages(start, length);
+        for (&first, range) in self.pinned.range_mut(start..start + length) {
+            range.old_pages.extend(pages(first, range.length).filter(|it| detached.contains(it)));
         }
     }
 
-    /// What the device reaches at an address in pinned memory.
-    fn pinned_page(&mut self, address: usize) -> Option<*mut u8> {
-        let (start, range) = self.pinned.range_mut(..=address).next_back()?;
-        let old = range.old_pages.as_mut().map(|pages| pages[address - start..].as_mut_ptr());
-        old.or(Some(address as *mut u8))
-    }
-
+    /// Like the real driver, it pins a page only once, so a range gets its neighbours' old pages.
     pub fn pin(&mut self, context: Handle, start: usize, length: usize, storage: Option<Vec<u8>>) {
-        let range =
-            PinnedRange { pinning: self.new_handle(), context, length, storage, old_pages: None };
+        let own = pages(start, length);
+        let held = self.pinned.values().flat_map(|range| &range.old_pages).copied();
+        let old_pages = held.filter(|it| storage.is_none() && own.contains(it)).collect();
+        let range = PinnedRange { pinning: self.new_handle(), context, length, storage, old_pages };
         self.pinned.insert(start, range);
     }
 }
 
+fn pages(start: usize, length: usize) -> Range<usize> {
+    start / page_size::get()..(start + length).div_ceil(page_size::get())
+}
+
 pub fn garbage(length: usize) -> Vec<u8> {
     let mut bytes = vec![0; length];
-    bytes[..length.min(GARBAGE_BYTES)].fill(0xcd);
+    bytes[..length.min(GARBAGE_BYTES)].fill(GARBAGE);
     bytes
 }
 
@@ -77,15 +81,26 @@ impl Transfer {
         if is_pinned && driver.pinning(self.host, self.length) != Ok(self.pinning) {
             return None;
         }
-        let device = driver.device_bytes(self.device, self.length)?.as_mut_ptr();
-        let host = if is_pinned { driver.pinned_page(self.host)? } else { self.host as *mut u8 };
-        let (from, to) = match self.to_device {
-            true => (host, device),
-            false => (device, host),
-        };
-        // SAFETY: the device side was just checked, and whoever queues a copy keeps the host side
-        // valid until it has run.
-        unsafe { to.copy_from(from, self.length) };
+        let range = driver.pinned.range(..=self.host).next_back().filter(|_| is_pinned);
+        let old_pages = range.map(|(_, range)| range.old_pages.clone()).unwrap_or_default();
+        let device = driver.device_bytes(self.device, self.length)?;
+        let offset =
+            |page: usize| (page * page_size::get()).saturating_sub(self.host).min(self.length);
+        for page in pages(self.host, self.length) {
+            let (part, host) = (
+                &mut device[offset(page)..offset(page + 1)],
+                (self.host + offset(page)) as *mut u8,
+            );
+            // SAFETY: whoever queues a copy keeps the host side valid until it has run.
+            unsafe {
+                match (self.to_device, old_pages.contains(&page)) {
+                    (true, false) => host.copy_to(part.as_mut_ptr(), part.len()),
+                    (false, false) => host.copy_from(part.as_ptr(), part.len()),
+                    (true, true) => part.fill(GARBAGE),
+                    (false, true) => {}
+                }
+            }
+        }
         Some(())
     }
 }

@@ -1,6 +1,6 @@
 //! The objects that the driver keeps, as plain data.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::thread::ThreadId;
 use std::time::Instant;
 
@@ -27,9 +27,9 @@ pub struct PinnedRange {
     pub length: usize,
     /// The memory, if the driver allocated it; `None` for a caller's registered memory.
     pub storage: Option<Vec<u8>>,
-    /// Stands for the pages that were pinned, once the caller has freed or replaced them. Copies
-    /// then use these bytes, as a real device would go on using the old pages.
-    pub old_pages: Option<Vec<u8>>,
+    /// The numbers of its pages that the caller has freed or replaced. A real device would go on
+    /// using the old ones, so copies read garbage there and write nothing.
+    pub old_pages: BTreeSet<usize>,
 }
 
 pub struct Module {

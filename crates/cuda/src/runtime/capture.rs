@@ -11,9 +11,10 @@ use support::{Error, Result};
 use super::command::Command;
 use super::context::Context;
 use super::graph::{Graph, Resources};
+use super::holds::Holds;
 use super::lane::Lane;
 use super::memory::Allocation;
-use super::pinned::Hold;
+use super::pinned::PinnedRange;
 use crate::driver::{DriverStream, Fence};
 
 /// A capture in progress. The streams that take part own it.
@@ -23,20 +24,23 @@ pub(crate) struct Capture {
     streams: Mutex<Vec<Weak<Capturer>>>,
     /// Callers do not release the events of a capture, so those end with it.
     fences: Mutex<Vec<Fence>>,
+    /// Until the capture ends these count as being copied, so nobody pins them anew.
+    pinned: Mutex<Vec<Arc<PinnedRange>>>,
     resources: Mutex<Resources>,
 }
 
 impl Capture {
     /// Keeps what a recorded command names. Gives its fence's index, if it has one.
-    fn add(&self, command: Arc<Command>, fence: Option<Fence>) -> Option<usize> {
+    fn add(&self, mut command: Command, fence: Option<Fence>) -> Option<usize> {
         let resources = &mut *self.resources.lock();
+        if let Some((copy, pinned)) = command.take_host_copy() {
+            resources.host_copies.push(copy);
+            self.pinned.lock().extend(pinned);
+        }
         let mut name =
             |it: &Arc<Allocation>| drop(resources.allocations.insert(it.address(), it.clone()));
-        match &*command {
-            Command::Upload(region, host) | Command::Download(region, host) => {
-                name(&region.allocation);
-                resources.host_memory.extend(host.pinned.as_ref().map(Hold::new));
-            }
+        match &command {
+            Command::Upload(region, _) | Command::Download(region, _) => name(&region.allocation),
             Command::Copy { from, to } => {
                 [from, to].into_iter().for_each(|it| name(&it.allocation))
             }
@@ -54,9 +58,9 @@ impl Capture {
             _ => {}
         }
         resources.kernel_names.extend(command.kernel_name().cloned());
-        if !matches!(*command, Command::Follow(_)) {
+        if !matches!(command, Command::Follow(_)) {
             resources.shows_on_host |= command.shows_on_host();
-            resources.commands.push(command);
+            resources.commands.push(Box::new(command));
         }
         let mut fences = self.fences.lock();
         fences.push(fence?);
@@ -93,7 +97,7 @@ impl Capturer {
 
     /// Recorded work does not run, so it gets no sequence number. Gives the capture and the index
     /// of the command's fence there, if it has one.
-    pub fn record(&self, command: Arc<Command>) -> Result<Option<(Weak<Capture>, usize)>> {
+    pub fn record(&self, command: Command) -> Result<Option<(Weak<Capture>, usize)>> {
         let (capture, stream) =
             self.current().ok_or_else(|| Error::argument("the capture has ended"))?;
         let fence = command.issue(&stream)?;
@@ -145,10 +149,10 @@ impl Capturer {
             member.is_capturing.store(false, Release);
         }
         let mut resources = std::mem::take(&mut *capture.resources.lock());
-        if members().any(|member| member.queue.is_lent()) {
-            resources.note_unseen_work();
-        }
-        let graph = raw.map(|raw| Graph::new(raw, self.context.clone(), resources));
+        resources.may_have_unseen_work = members().any(|member| member.queue.is_lent());
+        let pinned = std::mem::take(&mut *capture.pinned.lock());
+        let holds = Holds::new(pinned, resources.may_have_unseen_work).into();
+        let graph = raw.map(|raw| Graph::new(raw, self.context.clone(), resources.into(), holds));
         Ok(members().try_for_each(|member| member.queue.health().check()).and(graph))
     }
 

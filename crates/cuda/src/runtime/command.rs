@@ -10,6 +10,7 @@ use support::Result;
 
 use super::arguments::Arguments;
 use super::graph::{ExecutableGraph, Recorded};
+use super::holds::HostCopy;
 use super::memory::{Allocation, Region};
 use super::module::Kernel;
 use super::pinned::PinnedRange;
@@ -65,6 +66,14 @@ impl Command {
         assert_eq!(bytes.len(), target.bytes.len());
         let host = HostMemory { address: bytes.as_ptr() as usize, pinned: None, own: bytes };
         Self::Upload(target.clone(), host)
+    }
+
+    /// For a copy of the caller's memory: that memory, and its pinning, which the command gives up.
+    pub fn take_host_copy(&mut self) -> Option<(HostCopy, Option<Arc<PinnedRange>>)> {
+        let (Self::Upload(region, host) | Self::Download(region, host)) = self else { return None };
+        let (memory, pinned) =
+            (host.address..host.address + region.bytes.len(), host.pinned.take());
+        host.own.is_empty().then(|| (HostCopy { memory, was_pinned: pinned.is_some() }, pinned))
     }
 
     pub fn issue(&self, stream: &DriverStream) -> Result<Option<Fence>> {

@@ -10,8 +10,9 @@ use parking_lot::Mutex;
 use support::{Error, Result};
 
 use super::context::Context;
+use super::holds::{Holds, HostCopy};
 use super::memory::Allocation;
-use super::pinned::{Hold, RANGES};
+use super::pinned::RANGES;
 use crate::driver::{DriverStream, Raw, call};
 
 /// A captured command.
@@ -19,35 +20,44 @@ pub(crate) trait Recorded: Send + Sync {
     fn record_again(&self, stream: &DriverStream) -> Result<()>;
 }
 
-/// What captured work refers to. A graph keeps it alive or pinned, but cannot stop the caller
-/// from freeing its own memory.
+/// What captured work refers to. A graph keeps it alive, but cannot stop the caller from freeing
+/// its own memory.
 #[derive(Default)]
 pub(crate) struct Resources {
-    /// Dropped before the commands, so that a range never counts more captured owners than it has.
-    pub host_memory: Vec<Hold>,
-    pub commands: Vec<Arc<dyn Recorded>>,
+    pub commands: Vec<Box<dyn Recorded>>,
+    pub host_copies: Vec<HostCopy>,
     pub allocations: BTreeMap<u64, Arc<Allocation>>,
     pub kernel_names: BTreeSet<Arc<str>>,
     /// For each allocation's address, the kernels that are given it, and as which argument.
     pub uses: BTreeMap<u64, BTreeSet<(Arc<str>, usize)>>,
     /// Whether any of the commands does.
     pub shows_on_host: bool,
-    may_have_unseen_work: bool,
+    /// Whether a library may have added work to the capture, which the commands lack.
+    pub may_have_unseen_work: bool,
 }
 
 impl Resources {
-    /// Says that a library may have added work to the capture, which the commands lack.
-    pub fn note_unseen_work(&mut self) {
-        self.may_have_unseen_work = true;
-        self.host_memory.iter_mut().for_each(Hold::keep_for_good);
-    }
-
-    /// Grows whenever some of the host memory is pinned anew. The driver's graph faults after that.
-    fn renewals(&self) -> Result<usize> {
-        if !self.host_memory.iter().all(Hold::is_intact) {
-            return Err(Error::argument("the graph copies host memory that has been freed"));
+    /// Gives `held` or, if those are outdated, new holds. They stay current while the guard lives.
+    fn current_holds(
+        &self,
+        context: &Context,
+        mut held: Arc<Holds>,
+    ) -> Result<(Arc<Holds>, impl Sized + use<>)> {
+        loop {
+            let steady = RANGES.keep_steady();
+            if held.are_current() {
+                return Ok((held, steady));
+            }
+            drop(steady);
+            if self.may_have_unseen_work {
+                return Err(Error::argument(
+                    "this CUDA graph has library tasks, and cannot run again because another plan \
+                     has registered an array that it copies; give each plan arrays of its own, or \
+                     do without withCUDAGraph()",
+                ));
+            }
+            held = Holds::anew(&context.driver, &self.host_copies)?.into();
         }
-        Ok(self.host_memory.iter().map(Hold::renewals).sum())
     }
 }
 
@@ -56,14 +66,14 @@ pub struct Graph {
     raw: Mutex<Raw<CUgraph_st>>,
     context: Arc<Context>,
     resources: Arc<Resources>,
+    holds: Arc<Holds>,
 }
 
 /// The driver's executable graph.
 struct Instance {
     raw: Raw<CUgraphExec_st>,
     context: Arc<Context>,
-    /// What [`Resources::renewals`] gave when it was made.
-    renewals: usize,
+    holds: Arc<Holds>,
 }
 
 pub struct ExecutableGraph {
@@ -76,15 +86,21 @@ pub struct ExecutableGraph {
 }
 
 impl Graph {
-    pub(crate) fn new(raw: Raw<CUgraph_st>, context: Arc<Context>, resources: Resources) -> Self {
-        Self { raw: Mutex::new(raw), context, resources: Arc::new(resources) }
+    pub(crate) fn new(
+        raw: Raw<CUgraph_st>,
+        context: Arc<Context>,
+        resources: Arc<Resources>,
+        holds: Arc<Holds>,
+    ) -> Self {
+        Self { raw: Mutex::new(raw), context, resources, holds }
     }
 
     pub fn instantiate(&self) -> Result<ExecutableGraph> {
-        let instance = RANGES.while_steady(|| match self.resources.renewals()? {
-            0 => self.instance(0),
-            renewals => Self::record_again(&self.context, &self.resources)?.instance(renewals),
-        })?;
+        let (holds, _steady) = self.resources.current_holds(&self.context, self.holds.clone())?;
+        let instance = match Arc::ptr_eq(&holds, &self.holds) {
+            true => self.instance()?,
+            false => Self::record_again(&self.context, &self.resources, holds)?.instance()?,
+        };
         let names: Vec<_> = self.resources.kernel_names.iter().cloned().collect();
         Ok(ExecutableGraph {
             instance: Mutex::new(instance),
@@ -95,7 +111,7 @@ impl Graph {
         })
     }
 
-    fn instance(&self, renewals: usize) -> Result<Instance> {
+    fn instance(&self) -> Result<Instance> {
         let (graph, context) = (self.raw.lock(), self.context.clone());
         // SAFETY: the output is valid, the graph is alive, and the two reports are optional.
         let instantiate = |out| unsafe {
@@ -104,29 +120,24 @@ impl Graph {
         Ok(Instance {
             raw: context.driver.run(|| Raw::from_driver(instantiate))?,
             context,
-            renewals,
+            holds: self.holds.clone(),
         })
     }
 
     /// Captures the same commands with the pinnings that their host memory has now. They go to one
     /// stream in their first order, which keeps every dependency that there was between streams.
-    fn record_again(context: &Arc<Context>, resources: &Arc<Resources>) -> Result<Self> {
-        if resources.may_have_unseen_work {
-            return Err(Error::argument(
-                "this CUDA graph has library tasks, and cannot run again because another plan has \
-                 registered an array that it copies; give each plan arrays of its own, or do \
-                 without withCUDAGraph()",
-            ));
-        }
+    fn record_again(
+        context: &Arc<Context>,
+        resources: &Arc<Resources>,
+        holds: Arc<Holds>,
+    ) -> Result<Self> {
         log::debug!("capturing a graph again, since its host memory has been pinned anew");
         let stream = DriverStream::new(&context.driver)?;
         stream.begin_capture()?;
         let recorded = resources.commands.iter().try_for_each(|it| it.record_again(&stream));
-        let graph = stream.end_capture().map(|raw| Self {
-            raw: Mutex::new(raw),
-            context: context.clone(),
-            resources: resources.clone(),
-        });
+        let graph = stream
+            .end_capture()
+            .map(|raw| Self::new(raw, context.clone(), resources.clone(), holds));
         recorded.and(graph)
     }
 }
@@ -144,14 +155,16 @@ impl ExecutableGraph {
         self.resources.shows_on_host
     }
 
-    /// Must precede each launch, and no range may be pinned anew between the two.
-    pub(crate) fn prepare(&self) -> Result<()> {
-        let (renewals, mut instance) = (self.resources.renewals()?, self.instance.lock());
-        if instance.renewals != renewals {
-            // The old one's launches were waited for when its memory was pinned anew.
-            *instance = Graph::record_again(&self.context, &self.resources)?.instance(renewals)?;
+    /// Must precede each launch, and the guard that it gives must live until that is issued.
+    pub(crate) fn prepare(&self) -> Result<impl Sized + use<>> {
+        let held = self.instance.lock().holds.clone();
+        let (holds, steady) = self.resources.current_holds(&self.context, held)?;
+        let mut instance = self.instance.lock();
+        if !instance.holds.are_current() {
+            // The old one's launches were waited for when its memory was unpinned.
+            *instance = Graph::record_again(&self.context, &self.resources, holds)?.instance()?;
         }
-        self.buffers().try_for_each(Allocation::check_for_launch)
+        self.buffers().try_for_each(Allocation::check_for_launch).map(|()| steady)
     }
 
     pub(crate) fn launch(&self, stream: &DriverStream) -> Result<()> {

@@ -88,7 +88,7 @@ fn add_allocation(context: &Arc<Context>, size: usize, is_shared: bool) -> Resul
         memory,
         address,
         zones,
-        number: RANGES.count_buffer(),
+        number: RANGES.count_arrival(),
         context: context.clone(),
         size,
         poison: Arc::default(),

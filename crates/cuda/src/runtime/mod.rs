@@ -9,6 +9,7 @@ mod command;
 mod constants;
 pub mod context;
 pub mod graph;
+mod holds;
 mod lane;
 mod launch;
 pub mod memory;

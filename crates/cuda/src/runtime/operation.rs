@@ -12,7 +12,6 @@ use support::{Error, Result, settings};
 use super::command::Command;
 use super::graph::ExecutableGraph;
 use super::memory::Allocation;
-use super::pinned::RANGES;
 use super::stream::Stream;
 use super::ticket::{Place, Ticket, Tickets};
 use crate::driver::{Fence, nvtx};
@@ -55,11 +54,9 @@ impl Stream {
             }
             it.using(graph.buffers(), || {
                 let launch = || {
-                    RANGES.while_steady(|| {
-                        graph.prepare()?;
-                        let work = Work::Graph { name: &*graph.kernel_names };
-                        it.observe(work, || it.submit(Command::Graph(graph.clone()), Issue::Now))
-                    })
+                    let _steady = graph.prepare()?;
+                    let work = Work::Graph { name: &*graph.kernel_names };
+                    it.observe(work, || it.submit(Command::Graph(graph.clone()), Issue::Now))
                 };
                 if check::is_on() { it.checking_graph(&graph, launch) } else { launch() }
             })
@@ -127,11 +124,11 @@ impl Operation<'_> {
 
     /// Submits `command`, and gives its place in the stream or in its capture if it has a fence.
     fn place(&self, command: Command, outputs: Outputs, issue: Issue) -> Result<Option<Place>> {
-        let (Stream { order, capturer, timeline, .. }, command) =
-            (&**self.stream, Arc::new(command));
+        let Stream { order, capturer, timeline, .. } = &**self.stream;
         if self.is_captured {
             return Ok(capturer.record(command)?.map(|(it, index)| Place::Captured(it, index)));
         }
+        let command = Arc::new(command);
         // A fence would wait for the command to be issued anyway. And a profiler must see each
         // call on the thread whose range it belongs to.
         let is_urgent = self.fences != Fences::None || timeline.is_some() || nvtx::is_attached();

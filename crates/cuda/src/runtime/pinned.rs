@@ -3,82 +3,44 @@
 use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-use crate::driver::{DriverContext, call, host_alloc, wait_for_every_context};
+use crate::driver::{DriverContext, call, has_status, host_alloc, wait_for_every_context};
 use cudarc::driver::sys::CU_MEMHOSTREGISTER_PORTABLE;
 use cudarc::driver::sys::CUresult::{
     CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
+    CUDA_ERROR_NOT_PERMITTED,
 };
 use observe::Held;
 use once_cell::sync::Lazy;
 use support::host::{HostBytes, OffHeap};
 use support::settings::{self, Staging};
 use support::{Error, Result, checked_range};
+use tornado::claims::{Claim, Claims};
 use tornado::postponed::{Postponed, SMALLEST_POSTPONED, Use};
 use tornado::registrations::{Pinned, Pinning, Registrations};
 
 pub(crate) static RANGES: Lazy<Registrations<PinnedRange>> = Lazy::new(Registrations::default);
 /// Java has registered these, so the counters include them before they are pinned.
 static POSTPONED: Lazy<Postponed<(Arc<DriverContext>, Held)>> = Lazy::new(Postponed::default);
+static CLAIMS: Lazy<Claims> = Lazy::new(Claims::default);
 
 /// Host memory that every context can reach without staging.
 pub(crate) struct PinnedRange {
     context: Arc<DriverContext>,
     addresses: Range<usize>,
     is_registered: bool,
-    is_pinned: AtomicBool,
+    pub is_pinned: AtomicBool,
     /// Set once a download was left running into it. Its bytes may then be yet to arrive.
     pub receives: AtomicBool,
+    last_seen_alive: AtomicU64,
     unpinned: Arc<OnceLock<()>>,
     /// How often it has been pinned anew.
-    renewals: AtomicUsize,
-    holds: AtomicUsize,
-    holds_for_good: AtomicUsize,
+    pub renewals: AtomicUsize,
+    pub holds: AtomicUsize,
+    pub holds_for_good: AtomicUsize,
     _held: Held,
-}
-
-/// A graph's claim on a range. Plans that share an array share its registration, which must
-/// outlive the first of them to be closed.
-pub(crate) struct Hold {
-    range: Arc<PinnedRange>,
-    renewals_before: usize,
-    is_for_good: bool,
-}
-
-impl Hold {
-    pub fn new(range: &Arc<PinnedRange>) -> Self {
-        RANGES.while_steady(|| {
-            range.holds.fetch_add(1, SeqCst);
-            let renewals_before = range.renewals.load(SeqCst);
-            Self { range: range.clone(), renewals_before, is_for_good: false }
-        })
-    }
-
-    /// Says that its graph cannot be recorded again.
-    pub fn keep_for_good(&mut self) {
-        if !std::mem::replace(&mut self.is_for_good, true) {
-            self.range.holds_for_good.fetch_add(1, SeqCst);
-        }
-    }
-
-    /// How often the range has been pinned anew since the copy was captured.
-    pub fn renewals(&self) -> usize {
-        self.range.renewals.load(SeqCst) - self.renewals_before
-    }
-
-    /// False if the memory has turned out to be freed.
-    pub fn is_intact(&self) -> bool {
-        self.range.is_pinned.load(SeqCst)
-    }
-}
-
-impl Drop for Hold {
-    fn drop(&mut self) {
-        self.range.holds_for_good.fetch_sub(self.is_for_good.into(), SeqCst);
-        self.range.holds.fetch_sub(1, SeqCst);
-    }
 }
 
 /// Whether large copies may go through pinned memory of our own.
@@ -107,12 +69,41 @@ pub(crate) fn for_use(memory: &Range<usize>, how: Use) -> Pinning<PinnedRange> {
     RANGES.find(memory, 0)
 }
 
+/// Likewise for a captured copy with the buffer of that number. It cannot go around a range that
+/// is in doubt or in the way, as other copies do.
+pub(crate) fn for_capture(memory: &Range<usize>, buffer: u64) -> Pinning<PinnedRange> {
+    if matches!(RANGES.find(memory, buffer), Pinning::Unusable) {
+        RANGES.count_arrival();
+        RANGES.make_way_for(memory);
+    }
+    for_use(memory, Use::Pinned)
+}
+
+/// Whether that has made a new range. It has not if others have pinned the memory, or keep it from
+/// being pinned.
+pub(crate) fn pin_for_graph(context: &Arc<DriverContext>, memory: &Range<usize>) -> Result<bool> {
+    if matches!(for_use(memory, Use::Pinned), Pinning::Whole(_)) {
+        return Ok(false);
+    }
+    match pin(context, memory.clone()) {
+        Err(error) if has_status(&error, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED) => Ok(false),
+        outcome => Ok(outcome? == 0),
+    }
+}
+
+/// Keeps `memory` from being pinned while the driver copies it as ordinary memory. `None` if
+/// another thread has it, or has pinned it by now.
+pub(crate) fn keep_pageable(memory: &Range<usize>) -> Option<Claim<'static>> {
+    CLAIMS.try_claim(memory).filter(|_| matches!(RANGES.find(memory, 0), Pinning::None))
+}
+
 fn add(context: &Arc<DriverContext>, addresses: Range<usize>, is_registered: bool) {
     let replaced = RANGES.add(PinnedRange {
         context: context.clone(),
         is_registered,
         is_pinned: true.into(),
         receives: false.into(),
+        last_seen_alive: 0.into(),
         unpinned: Arc::default(),
         renewals: 0.into(),
         holds: 0.into(),
@@ -148,25 +139,39 @@ pub(crate) fn register(
     may_postpone: bool,
 ) -> Result<i32> {
     let addresses = addresses(memory.address().unwrap_or(ptr::null_mut()), memory.size());
+    RANGES.count_arrival();
     if POSTPONED.has_exactly(&addresses) {
         return Ok(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED as i32);
     }
     // A larger array that this is a part of must not end up pinned in part.
     let is_apart = matches!(for_use(&addresses, Use::Pinned), Pinning::None);
     POSTPONED.forget(&addresses);
-    if may_postpone && is_apart && addresses.len() >= SMALLEST_POSTPONED {
+    // By a small array's first copy its neighbours have mostly been copied too, which shows that
+    // they are alive and need not be pinned anew.
+    let gains_by_waiting =
+        || addresses.len() >= SMALLEST_POSTPONED || RANGES.has_neighbours(&addresses);
+    if may_postpone && is_apart && gains_by_waiting() {
         let held = Held::host_buffer(addresses.len());
         POSTPONED.add(addresses, (context.clone(), held));
         return Ok(0);
     }
-    pin(context, addresses).map(|()| 0)
+    pin(context, addresses)
 }
 
-fn pin(context: &Arc<DriverContext>, addresses: Range<usize>) -> Result<()> {
+/// Gives 0, or a status of our own if the memory could get pages that it no longer has.
+fn pin(context: &Arc<DriverContext>, addresses: Range<usize>) -> Result<i32> {
     RANGES.make_way_for(&addresses);
+    let _claim = CLAIMS.claim(&addresses);
+    let is_apart = matches!(RANGES.find(&addresses, 0), Pinning::None);
+    if is_apart && !RANGES.renew_neighbours_of(&addresses) {
+        log::debug!(
+            "not pinning an array that shares a page with one of a graph with library tasks"
+        );
+        return Ok(CUDA_ERROR_NOT_PERMITTED as i32);
+    }
     context.run(|| host_register(&addresses))?;
     add(context, addresses, true);
-    Ok(())
+    Ok(0)
 }
 
 /// Gives the status that the driver would.
@@ -201,13 +206,16 @@ impl Pinned for PinnedRange {
         self.is_registered
     }
 
-    /// A recorded copy owns the range through its command and through its hold.
     fn captured_owners(&self) -> usize {
-        2 * self.holds.load(SeqCst)
+        self.holds.load(SeqCst)
     }
 
     fn is_captured_for_good(&self) -> bool {
         self.holds_for_good.load(SeqCst) > 0
+    }
+
+    fn last_seen_alive(&self) -> &AtomicU64 {
+        &self.last_seen_alive
     }
 
     fn unpinned(&self) -> Arc<OnceLock<()>> {

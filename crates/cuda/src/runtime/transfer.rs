@@ -7,6 +7,7 @@ use observe::{Direction, Work};
 use order::{Issue, Outputs};
 use support::host::HostBytes;
 use support::{Error, Result, non_negative, settings, staging};
+use tornado::claims::Claim;
 use tornado::context_block::{self, Contents};
 use tornado::postponed::Use;
 use tornado::registrations::Pinning;
@@ -66,6 +67,14 @@ enum Route {
     Pageable(*mut u8),
     /// The driver must not see it: it moves, or its pinning is unusable.
     Indirect,
+}
+
+/// The caller's own memory, for the driver to copy.
+struct Direct {
+    host: HostMemory,
+    issue: Issue,
+    /// Must last until the driver has taken or delivered the bytes.
+    _kept_pageable: Option<Claim<'static>>,
 }
 
 impl Route {
@@ -160,7 +169,7 @@ impl Operation<'_> {
         let Some(address) = host.address() else { return Ok(Route::Indirect) };
         let memory = pinned::addresses(address, host.size());
         let pinning = match self.is_captured {
-            true => pinned::for_use(&memory, Use::Pinned),
+            true => pinned::for_capture(&memory, region.allocation.number),
             false => match RANGES.for_copy(&memory, region.allocation.number) {
                 Pinning::None => pinned::for_use(&memory, how),
                 pinning => pinning,
@@ -174,13 +183,17 @@ impl Operation<'_> {
         }
     }
 
-    /// The caller's own memory, if the driver is to copy it, and when the driver must be told.
-    fn direct(&self, route: Route, size: usize) -> Result<Option<(HostMemory, Issue)>> {
-        let is_left_to_the_driver =
-            self.is_captured || size < staging::WORTHWHILE_SIZE || !may_stage();
-        let (address, pinned, issue) = match route {
-            Route::Pinned(address, range) => (address, Some(range), Issue::Soon),
-            Route::Pageable(address) if is_left_to_the_driver => (address, None, Issue::Now),
+    /// `None` if the bytes are to go through memory of our own.
+    fn direct(&self, route: Route, size: usize) -> Result<Option<Direct>> {
+        let (address, pinned, issue, claim) = match route {
+            Route::Pinned(address, range) => (address, Some(range), Issue::Soon, None),
+            Route::Pageable(address) if self.is_captured => (address, None, Issue::Now, None),
+            Route::Pageable(address) if size < staging::WORTHWHILE_SIZE || !may_stage() => {
+                match pinned::keep_pageable(&pinned::addresses(address, size)) {
+                    Some(claim) => (address, None, Issue::Now, Some(claim)),
+                    None => return Ok(None),
+                }
+            }
             _ if !self.is_captured => return Ok(None),
             _ => {
                 return Err(Error::argument(
@@ -192,7 +205,8 @@ impl Operation<'_> {
             }
         };
         // SAFETY: `HostBytes` keeps the memory for the transfer, as whoever launches a graph does.
-        Ok(Some((unsafe { HostMemory::at(address, pinned) }, issue)))
+        let host = unsafe { HostMemory::at(address, pinned) };
+        Ok(Some(Direct { host, issue, _kept_pageable: claim }))
     }
 
     fn upload(&self, target: &Region, source: &dyn HostBytes, runs_ahead: bool) -> Result<Tickets> {
@@ -210,7 +224,9 @@ impl Operation<'_> {
         }
         target.allocation.bring_up_to_date()?;
         self.run(work(Direction::Upload, target), || match self.direct(route, source.size())? {
-            Some((host, issue)) => self.submit(Command::Upload(target.clone(), host), issue),
+            Some(Direct { host, issue, _kept_pageable }) => {
+                self.submit(Command::Upload(target.clone(), host), issue)
+            }
             None if suits_host_copy => self.upload_host_copy(target, source.to_vec()?),
             None => self.upload_staged(target, source),
         })
@@ -250,7 +266,8 @@ impl Operation<'_> {
         source.allocation.bring_up_to_date()?;
         let route = self.route(source, to, Use::Download)?;
         self.run(work(Direction::Download, source), || {
-            let Some((host, issue)) = self.direct(route, to.size())? else {
+            let Some(Direct { host, issue, _kept_pageable }) = self.direct(route, to.size())?
+            else {
                 return self.download_staged(source, to);
             };
             let (is_pageable, is_left_running) =

@@ -182,6 +182,40 @@ class GraphTest {
         }
     }
 
+    /** Nobody can tell whether the graph's array is alive, and its page cannot be pinned anew. */
+    @ParameterizedTest(name = "its array was freed: {0}")
+    @ValueSource(booleans = {false, true})
+    void aNewArrayOnThePageOfSuchAGraphsArrayIsCopiedAndSparesTheGraph(boolean wasFreed) throws Exception {
+        try (CudaSession context = new CudaSession(Rig.gpu(0)); Rig old = new Rig(context); Rig rig = new Rig(context)) {
+            OffHeap memory = old.pageable(2 * PAGE);
+            int offset = (int) (-memory.address() & PAGE - 1);
+            long address = memory.address() + offset;
+            long oldData = old.buffer(BYTES);
+            assertEquals(0, cuMemHostRegister(old.context, address, BYTES));
+            old.onClose(() -> cuMemHostUnregister(old.context, address));
+            getStreamPointer(old.queue);
+            long oldGraph = captureUpload(old, address, BYTES, oldData);
+            if (wasFreed) {
+                assertEquals(0, StandIn.replacePages(address, PAGE));
+            }
+
+            long data = rig.buffer(BYTES);
+            cuMemHostRegister(rig.context, address + BYTES, BYTES);
+            rig.onClose(() -> cuMemHostUnregister(rig.context, address + BYTES));
+            long graph = captureUpload(rig, address + BYTES, BYTES, data);
+            for (int value = 1; value <= 2; value++) {
+                memory.bytes().putInt(offset + BYTES, value);
+                cuGraphLaunch(graph, rig.queue);
+                assertEquals(value, rig.read(rig.queue, data, 1)[0]);
+            }
+            if (!wasFreed) {
+                memory.bytes().putInt(offset, 9);
+                cuGraphLaunch(oldGraph, old.queue);
+                assertEquals(9, old.read(old.queue, oldData, 1)[0]);
+            }
+        }
+    }
+
     private static long captureUpload(Rig rig, long address, int size, long buffer) throws CUDAException {
         return rig.capture(rig.queue, () -> writeArrayToDevice(rig.queue, address, 0, false, 0, size, buffer, null));
     }

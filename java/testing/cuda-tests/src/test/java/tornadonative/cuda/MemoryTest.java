@@ -32,9 +32,12 @@ import tornadonative.ptx.Driver;
 import tornadonative.ptx.OffHeap;
 import tornadonative.ptx.Session;
 import uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue;
+import uk.ac.manchester.tornado.drivers.ptx.PTXContext;
 import uk.ac.manchester.tornado.drivers.ptx.PTXStream;
 
 class MemoryTest {
+    /** A multiple of every usual page size. */
+    private static final int PAGE = 64 << 10;
     private static final int REGION = 0x1220;
     private static final int HEADER_WORDS = 4;
 
@@ -151,7 +154,12 @@ class MemoryTest {
     @Test
     void thePtxLibraryMayRegisterAndCopyTheSameArray() throws Exception {
         try (Rig rig = new Rig(); Session ptx = new Session(Driver.context())) {
-            OffHeap array = ptx.pinned(BYTES);
+            // Without a neighbour on its page, each library tries to pin it at once.
+            OffHeap memory = ptx.pageable(2 * PAGE + BYTES);
+            OffHeap array = new OffHeap(memory.address() + PAGE,
+                    memory.bytes().slice(PAGE, BYTES).order(memory.bytes().order()));
+            assertEquals(0, PTXContext.cuMemHostRegister(ptx.context(), array.address(), BYTES));
+            ptx.onClose(() -> PTXContext.cuMemHostUnregister(ptx.context(), array.address()));
             array.bytes().asIntBuffer().put(filled(1));
             assertEquals(712, cuMemHostRegister(rig.context, array.address(), BYTES));
             long data = rig.buffer(BYTES);

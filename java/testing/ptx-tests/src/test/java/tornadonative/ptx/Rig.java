@@ -72,6 +72,12 @@ final class Rig extends Session {
         assertFilled(expected, buffer, stream);
     }
 
+    /** The calls that pin memory so far. The rig's own may be postponed until its first use, so this uses it. */
+    long pinsSoFar() {
+        uploadBlock(stream, 0);
+        return StandIn.callsSoFar("cuMemHostRegister");
+    }
+
     /** As TornadoVM 5 does it: from pinned memory that the next upload overwrites without waiting. */
     byte[][] uploadBlock(byte[] on, long value) {
         blockSource.bytes().putLong(0, value);

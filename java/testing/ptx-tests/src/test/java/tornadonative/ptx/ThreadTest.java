@@ -7,10 +7,13 @@ import static tornadonative.testkit.Messages.assertThrowsMentioning;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuCtxCreate;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuCtxDestroy;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuCtxSetCurrent;
+import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostRegister;
+import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostUnregister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXDevice.cuMemGetInfo;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXEvent.cuEventQuery;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXEvent.cuStreamWaitEvent;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayDtoH;
+import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayHtoDAsync;
 
 import java.lang.ref.WeakReference;
 import java.util.List;
@@ -60,6 +63,33 @@ class ThreadTest {
     @Test
     void manyThreadsShareAContext() throws Exception {
         runOnEightThreads(Driver.context());
+    }
+
+    /** Closing one plan unregisters an array that another still uses, and the next plan registers it again. */
+    @Test
+    void anArrayMayBeRegisteredAndUnregisteredWhileOtherThreadsUploadIt() throws Exception {
+        try (Rig rig = new Rig()) {
+            OffHeap shared = rig.pageable(Rig.BYTES);
+            shared.bytes().asIntBuffer().put(Rig.filled(7));
+            List<FutureTask<Void>> threads = IntStream.range(0, 2).mapToObj(any -> Rig.<Void>onAnotherThread(() -> {
+                try (Rig own = new Rig()) {
+                    long data = own.data(0);
+                    for (int execution = 0; execution < 3_000; execution++) {
+                        Rig.destroy(writeArrayHtoDAsync(data, Rig.BYTES, shared.address(), 0, own.stream));
+                        own.add(own.stream, data, 1);
+                        own.assertFilled(8, data);
+                    }
+                }
+                return null;
+            })).toList();
+            while (!threads.stream().allMatch(FutureTask::isDone)) {
+                cuMemHostRegister(rig.context(), shared.address(), Rig.BYTES);
+                cuMemHostUnregister(rig.context(), shared.address());
+            }
+            for (FutureTask<Void> thread : threads) {
+                thread.get();
+            }
+        }
     }
 
     @Test

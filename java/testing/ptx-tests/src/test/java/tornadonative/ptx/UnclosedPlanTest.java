@@ -12,6 +12,7 @@ import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayDtoHAsync
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.writeArrayHtoD;
 
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import tornadonative.testkit.Project;
 
@@ -64,16 +65,16 @@ class UnclosedPlanTest {
         Driver.onStandIn(() -> {
             try (Rig rig = new Rig()) {
                 OffHeap array = atTheAddressOfAFreedArray(rig);
-                long pins = StandIn.callsSoFar("cuMemHostRegister");
+                long pins = rig.pinsSoFar();
                 for (int execution = 0; execution < 4; execution++) {
                     assertRoundTrip(rig, array, rig.buffer(Rig.BYTES));
                 }
-                assertEquals(pins, StandIn.callsSoFar("cuMemHostRegister"));
+                assertEquals(pins, rig.pinsSoFar());
                 long lasting = rig.buffer(Rig.BYTES);
                 for (int execution = 0; execution < 4; execution++) {
                     assertRoundTrip(rig, array, lasting);
                 }
-                assertEquals(pins + 1, StandIn.callsSoFar("cuMemHostRegister"));
+                assertEquals(pins + 1, rig.pinsSoFar());
             }
         });
     }
@@ -101,6 +102,59 @@ class UnclosedPlanTest {
                     () -> rig.keep(writeArrayHtoD(data, array.size(), array.address(), 0, rig.stream))), rig.stream);
             rig.assertFilled(5, data);
         }
+    }
+
+    @Test
+    void aGraphCopiesAnUnregisteredArrayAtTheAddressOfAFreedOne() {
+        try (Rig rig = new Rig()) {
+            OffHeap array = atTheAddressOfAFreedArray(rig);
+            checkedReplay(rig, array, Rig.BYTES).run();
+        }
+    }
+
+    @Test
+    void graphsOnAShorterAndALongerViewOfOneMemoryBothGoOnWorking() {
+        try (Rig rig = new Rig()) {
+            OffHeap memory = rig.pageable(2 * Rig.BYTES);
+            rig.onClose(() -> cuMemHostUnregister(rig.context(), memory.address()));
+            cuMemHostRegister(rig.context(), memory.address(), Rig.BYTES);
+            Runnable shorter = checkedReplay(rig, memory, Rig.BYTES);
+            shorter.run();
+            cuMemHostRegister(rig.context(), memory.address(), memory.size());
+            Runnable longer = checkedReplay(rig, memory, memory.size());
+            List.of(longer, shorter, longer).forEach(Runnable::run);
+            cuMemHostUnregister(rig.context(), memory.address());
+            List.of(shorter, longer).forEach(Runnable::run);
+        }
+    }
+
+    /** Its array lay within a freed one, whose range has to go because another array lies across its end. */
+    @Test
+    void aGraphOutlivesTheRangeThatItWasCapturedWith() {
+        try (Rig rig = new Rig()) {
+            OffHeap array = atTheAddressOfAFreedArray(rig);
+            assertEquals(ALREADY_REGISTERED, cuMemHostRegister(rig.context(), array.address(), Rig.BYTES));
+            Runnable replay = checkedReplay(rig, array, Rig.BYTES);
+            replay.run();
+            long across = array.address() + PAGE - Rig.BYTES;
+            assertEquals(0, cuMemHostRegister(rig.context(), across, 2 * Rig.BYTES));
+            rig.onClose(() -> cuMemHostUnregister(rig.context(), across));
+            replay.run();
+            replay.run();
+        }
+    }
+
+    /** Captures an upload, and gives what replays it and checks that the array's present values arrive. */
+    private static Runnable checkedReplay(Rig rig, OffHeap array, int size) {
+        long data = rig.buffer(size);
+        byte[] graph = rig.capture(rig.stream,
+                () -> rig.keep(writeArrayHtoD(data, size, array.address(), 0, rig.stream)));
+        return () -> {
+            int value = array.bytes().getInt(0) + 1;
+            array.bytes().asIntBuffer().put(Rig.filled(value));
+            cuGraphLaunch(graph, rig.stream);
+            rig.assertFilled(value, data);
+        };
     }
 
     @Test
