@@ -67,9 +67,15 @@ impl<C> Postponed<C> {
         }
     }
 
-    /// Counts a use of `memory`. If its range is now worth pinning, it leaves this table for `pin`.
-    /// That runs under the lock, so that nobody finds the range missing from both tables.
-    pub fn note_use(&self, memory: &Range<usize>, how: Use, pin: impl FnOnce(Range<usize>, &C)) {
+    /// Counts a use of `memory`. If its range is now worth pinning, `pin` gets it with the bytes that
+    /// have been copied, and says whether it is to leave this table. That runs under the lock, so
+    /// that nobody finds the range missing from both tables.
+    pub fn note_use(
+        &self,
+        memory: &Range<usize>,
+        how: Use,
+        pin: impl FnOnce(Range<usize>, &C, usize) -> bool,
+    ) {
         let entries = self.0.upgradable_read();
         let Some(start) = start_of_cover(&entries, memory) else { return };
         let mut entries = RwLockUpgradableReadGuard::upgrade(entries);
@@ -85,8 +91,11 @@ impl<C> Postponed<C> {
             Use::Download => is_second_pass(&mut entry.downloaded),
             Use::Pinned => true,
         };
-        if is_due {
-            pin(range, &entry.context);
+        let copied = match how {
+            Use::Pinned => usize::MAX,
+            _ => entry.uploaded + entry.downloaded,
+        };
+        if is_due && pin(range, &entry.context, copied) {
             entries.remove(&start);
         }
     }
@@ -111,7 +120,7 @@ mod tests {
         table.add(ARRAY, ());
         uses.into_iter().position(|(memory, how)| {
             let mut pinned = None;
-            table.note_use(&memory, how, |range, ()| pinned = Some(range));
+            table.note_use(&memory, how, |range, (), _| pinned.replace(range).is_none());
             assert_eq!(table.has_exactly(&ARRAY), pinned.is_none());
             pinned.inspect(|range| assert_eq!(*range, ARRAY)).is_some()
         })

@@ -32,8 +32,9 @@ pub trait Pinned {
     /// Whether one of those graphs cannot be recorded again.
     fn is_captured_for_good(&self) -> bool;
 
-    /// The count of arrivals when its array was last seen to be alive. Only this table uses it.
-    fn last_seen_alive(&self) -> &AtomicU64;
+    /// The counts of arrivals when its first and its last page were seen right. Only this table
+    /// uses them.
+    fn edges_seen_right(&self) -> &[AtomicU64; 2];
 
     /// Is set once dropping has unpinned it, which is some time after it has lost its last owner.
     fn unpinned(&self) -> Arc<OnceLock<()>>;
@@ -98,14 +99,13 @@ struct Doubt {
 }
 
 impl Doubt {
-    /// Counts a copy, and says whether pinning the range anew now pays. That takes several times as
-    /// long as a staged copy, and many a buffer serves only one upload and one download.
-    fn is_worth_ending(&mut self, buffer: u64, copied: usize, range_size: usize) -> bool {
+    /// Counts a copy, and gives the bytes so far.
+    fn count(&mut self, buffer: u64, copied: usize, range_size: usize) -> usize {
         if buffer > self.newest_buffer {
             *self = Self { newest_buffer: buffer, bytes: 0 };
         }
         self.bytes += copied.max(SMALLEST_CHARGE.min(range_size));
-        self.bytes > 2 * range_size + range_size / 2
+        self.bytes
     }
 }
 
@@ -126,10 +126,6 @@ impl<R: Pinned> Registrations<R> {
         self.arrivals.fetch_add(1, Relaxed) + 1
     }
 
-    fn note_alive(&self, range: &R) {
-        range.last_seen_alive().store(self.arrivals.load(Relaxed), Relaxed);
-    }
-
     /// Gives the range that started at the same address, if there still is one.
     pub fn add(&self, range: R) -> Option<Arc<R>> {
         let (Range { start, end }, range) = (range.addresses(), Arc::new(range));
@@ -141,7 +137,7 @@ impl<R: Pinned> Registrations<R> {
             entries.remove(&gone);
         }
         let (weak, arrivals_seen) = (Arc::downgrade(&range), self.arrivals.load(Relaxed));
-        self.note_alive(&range);
+        self.note_right(&range, &(start..end));
         let (unpinned, owner, doubt) = (range.unpinned(), Some(range), Doubt::default());
         let entry = Entry { end, range: weak, unpinned, owner, arrivals_seen, doubt };
         entries.insert(start, entry)?.range.upgrade()
@@ -185,20 +181,28 @@ impl<R: Pinned> Registrations<R> {
         }
     }
 
+    /// Likewise for an array that is being copied, which shows that its pages are still there.
+    pub fn find_in_use(&self, memory: &Range<usize>, buffer: u64) -> Pinning<R> {
+        let pinning = self.find(memory, buffer);
+        if let Pinning::Whole(range) = &pinning {
+            self.note_right(range, memory);
+        }
+        pinning
+    }
+
     /// The pinning for a copy to or from the device buffer with the number `buffer`. TornadoVM
     /// registers an array after allocating its buffer. So a buffer that is newer than the range may
     /// belong to an array that it does not register, at the address of one that was freed.
     pub fn for_copy(&self, memory: &Range<usize>, buffer: u64) -> Pinning<R> {
-        let pinning = self.find(memory, buffer);
-        if let Pinning::Whole(range) = &pinning {
-            self.note_alive(range);
-        }
+        let pinning = self.find_in_use(memory, buffer);
         let Pinning::Unusable = pinning else { return pinning };
         let Pinning::Whole(doubtful) = self.find(memory, 0) else { return pinning };
         let range = doubtful.addresses();
-        let pays = |it: &mut Entry<R>| it.doubt.is_worth_ending(buffer, memory.len(), range.len());
-        if self.entries.write().get_mut(&range.start).is_some_and(pays) {
-            self.count_arrival();
+        let count = |it: &mut Entry<R>| it.doubt.count(buffer, memory.len(), range.len());
+        let copied = self.entries.write().get_mut(&range.start).map_or(0, count);
+        // Pinning takes several times as long as a staged copy, and many a buffer serves only one
+        // upload and one download.
+        if copied > 2 * range.len() + range.len() / 2 && self.neighbours_allow(&range, copied) {
             self.review(doubtful, memory);
         }
         self.find(memory, buffer)
@@ -216,6 +220,18 @@ impl<R: Pinned> Registrations<R> {
                 _ => self.review_captured(range, memory),
             }
         }
+    }
+
+    /// May take the place of [`Self::make_way_for`] if it gives true. A range that covers `memory`
+    /// but has doubtful neighbours is only put in doubt itself, until copies make its review pay.
+    pub fn put_off_review(&self, memory: &Range<usize>) -> bool {
+        let Pinning::Whole(range) = self.find(memory, 0) else { return false };
+        let addresses = range.addresses();
+        if !range.is_registered() || self.neighbours_allow(&addresses, 0) {
+            return false;
+        }
+        let doubt = |it: &mut Entry<R>| (it.arrivals_seen, it.doubt) = (0, Doubt::default());
+        self.entries.write().get_mut(&addresses.start).map(doubt).is_some()
     }
 
     /// No range is unpinned or pinned anew while this lives, so its owner may count recorded copies
@@ -283,7 +299,7 @@ impl<R: Pinned> Registrations<R> {
         let addresses = range.addresses();
         range.unpin();
         if covers(range, memory) && self.renew_neighbours(entries, &addresses) && range.pin_anew() {
-            self.note_alive(range);
+            self.note_right(range, &addresses);
         } else {
             entries.remove(&addresses.start);
         }
@@ -310,7 +326,7 @@ mod tests {
     struct SlowRange {
         began_unpinning: Sender<()>,
         is_pinned: Arc<AtomicBool>,
-        last_seen_alive: AtomicU64,
+        edges_seen_right: [AtomicU64; 2],
         unpinned: Arc<OnceLock<()>>,
     }
 
@@ -331,8 +347,8 @@ mod tests {
             false
         }
 
-        fn last_seen_alive(&self) -> &AtomicU64 {
-            &self.last_seen_alive
+        fn edges_seen_right(&self) -> &[AtomicU64; 2] {
+            &self.edges_seen_right
         }
 
         fn unpinned(&self) -> Arc<OnceLock<()>> {
@@ -377,7 +393,7 @@ mod tests {
             table.add(SlowRange {
                 began_unpinning,
                 is_pinned: is_pinned.clone(),
-                last_seen_alive: 0.into(),
+                edges_seen_right: Default::default(),
                 unpinned: Arc::default(),
             });
             thread::scope(|scope| {

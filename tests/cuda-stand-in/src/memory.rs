@@ -108,6 +108,15 @@ extern "C" fn cuMemHostUnregister(start: usize) -> Status {
     })
 }
 
+/// Tests can neither count nor fail this call, which only looks a pinning up.
+#[unsafe(no_mangle)]
+extern "C" fn cuPointerGetAttribute(out: Option<&mut Handle>, attribute: u32, at: usize) -> Status {
+    const BUFFER_ID: u32 = 7;
+    let pinning = crate::driver::lock().pinning(at, 1).ok().flatten();
+    let id = pinning.filter(|_| attribute == BUFFER_ID).ok_or(INVALID_VALUE);
+    id.and_then(|id| put(out, id)).err().unwrap_or(0)
+}
+
 fn transfer(name: &'static str, stream: Handle, mut transfer: Transfer) -> Status {
     call_in_context(name, |driver, _| {
         let device_side = driver.device_bytes(transfer.device, transfer.length);

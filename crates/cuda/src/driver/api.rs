@@ -30,10 +30,12 @@ support::driver_functions! {
         i32 => sys::CUfunction_attribute,
         u32 => sys::CUstreamCaptureMode,
         u32 => sys::CUjitInputType,
+        u32 => sys::CUpointer_attribute,
         *mut i32 => *mut sys::CUjit_option,
         // Untyped memory has the type of what we keep in it.
         *const u8 => *const c_void,
         *mut u8 => *mut c_void,
+        *mut u64 => *mut c_void,
         *mut *mut u8 => *mut *mut c_void,
         *mut usize => *mut *mut c_void,
         *mut [u8; 16] => *mut sys::CUuuid,
@@ -65,6 +67,7 @@ support::driver_functions! {
     fn cuMemFreeHost(*mut u8) -> i32;
     fn cuMemHostRegister_v2(*mut u8, usize, u32) -> i32;
     fn cuMemHostUnregister(*mut u8) -> i32;
+    fn cuPointerGetAttribute(*mut u64, u32, CUdeviceptr) -> i32;
     fn cuMemcpyHtoDAsync_v2(CUdeviceptr, *const u8, usize, CUstream) -> i32;
     fn cuMemcpyDtoHAsync_v2(*mut u8, CUdeviceptr, usize, CUstream) -> i32;
     fn cuMemcpyDtoDAsync_v2(CUdeviceptr, CUdeviceptr, usize, CUstream) -> i32;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cudarc::driver::sys::CU_MEMHOSTALLOC_PORTABLE;
+use cudarc::driver::sys::{CU_MEMHOSTALLOC_PORTABLE, CUpointer_attribute};
 use observe::Held;
 use support::{Result, staging};
 
@@ -37,6 +37,14 @@ pub fn host_alloc(context: &DriverContext, size: usize) -> Result<Raw<u8>> {
     let allocate =
         |out| unsafe { call!(cuMemHostAlloc(out, size, CU_MEMHOSTALLOC_PORTABLE), "{size} bytes") };
     context.run(|| Raw::from_driver(allocate))
+}
+
+/// A number that no other pinning in this process has had. `None` if `address` is not pinned.
+pub fn pinning_id(context: &DriverContext, address: usize) -> Option<u64> {
+    let (mut id, attribute) = (0, CUpointer_attribute::CU_POINTER_ATTRIBUTE_BUFFER_ID as u32);
+    // SAFETY: the output has this attribute's size, and the driver only looks the address up.
+    let ask = || unsafe { call!(cuPointerGetAttribute(&mut id, attribute, address as u64)) };
+    context.run(ask).ok().map(|()| id)
 }
 
 /// Pinned memory through which we stage copies.

@@ -16,6 +16,6 @@ pub use device::{Device, driver_version};
 pub use fence::Fence;
 pub use loader::start;
 pub(crate) use loader::{api, call};
-pub use memory::{DeviceMemory, Slab, host_alloc};
+pub use memory::{DeviceMemory, Slab, host_alloc, pinning_id};
 pub use module::{DriverModule, JitOptions, link};
 pub use stream::DriverStream;

@@ -151,8 +151,14 @@ impl Capturer {
         let mut resources = std::mem::take(&mut *capture.resources.lock());
         resources.may_have_unseen_work = members().any(|member| member.queue.is_lent());
         let pinned = std::mem::take(&mut *capture.pinned.lock());
-        let holds = Holds::new(pinned, resources.may_have_unseen_work).into();
-        let graph = raw.map(|raw| Graph::new(raw, self.context.clone(), resources.into(), holds));
+        let holds = Holds::new(
+            &self.context.driver,
+            &resources.host_copies,
+            pinned,
+            resources.may_have_unseen_work,
+        );
+        let graph =
+            raw.map(|raw| Graph::new(raw, self.context.clone(), resources.into(), holds.into()));
         Ok(members().try_for_each(|member| member.queue.health().check()).and(graph))
     }
 

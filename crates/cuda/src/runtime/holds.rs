@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use support::{Error, Result};
-use tornado::registrations::Pinning;
+use tornado::registrations::{Pinned, Pinning};
 
 use super::pinned::{self, PinnedRange, RANGES};
-use crate::driver::DriverContext;
+use crate::driver::{DriverContext, pinning_id};
 
 /// The host's side of a captured copy.
 #[derive(Clone)]
@@ -26,18 +26,33 @@ struct Hold {
 }
 
 /// The pinnings that one recording of a graph rests on.
-pub(crate) struct Holds(Vec<Hold>);
+pub(crate) struct Holds {
+    own: Vec<Hold>,
+    /// Addresses that others have pinned, such as our other library, each with its pinning's id.
+    /// Those cannot be held, only watched.
+    foreign: Vec<(usize, u64)>,
+    context: Arc<DriverContext>,
+}
 
 impl Holds {
-    /// They `are_for_good` if the graph cannot be recorded again.
-    pub fn new(ranges: Vec<Arc<PinnedRange>>, are_for_good: bool) -> Self {
+    /// `copies` go to or from `ranges`, or else to memory that we have not pinned. The holds
+    /// `are_for_good` if the graph cannot be recorded again.
+    pub fn new(
+        context: &Arc<DriverContext>,
+        copies: &[HostCopy],
+        ranges: Vec<Arc<PinnedRange>>,
+        are_for_good: bool,
+    ) -> Self {
+        let is_own = |address: &usize| ranges.iter().any(|it| it.addresses().contains(address));
+        let others = copies.iter().map(|it| it.memory.start).filter(|it| !is_own(it));
+        let foreign = others.filter_map(|it| Some((it, pinning_id(context, it)?))).collect();
         let _steady = RANGES.keep_steady();
         let hold = |range: Arc<PinnedRange>| {
             range.holds.fetch_add(1, SeqCst);
             range.holds_for_good.fetch_add(are_for_good.into(), SeqCst);
             Hold { renewals_before: range.renewals.load(SeqCst), range, is_for_good: are_for_good }
         };
-        Self(ranges.into_iter().map(hold).collect())
+        Self { own: ranges.into_iter().map(hold).collect(), foreign, context: context.clone() }
     }
 
     /// For recording `copies` again. What has lost its pinning gets one that ends with the graph.
@@ -60,14 +75,16 @@ impl Holds {
                 RANGES.release(memory.start, true);
             }
         }
-        Ok(Self::new(ranges, false))
+        Ok(Self::new(context, copies, ranges, false))
     }
 
     /// False once one of the ranges has been unpinned, whether or not it is pinned again.
     pub fn are_current(&self) -> bool {
-        self.0.iter().all(|Hold { range, renewals_before, .. }| {
+        let is_kept = |Hold { range, renewals_before, .. }: &Hold| {
             range.is_pinned.load(SeqCst) && range.renewals.load(SeqCst) == *renewals_before
-        })
+        };
+        self.own.iter().all(is_kept)
+            && self.foreign.iter().all(|&(at, id)| pinning_id(&self.context, at) == Some(id))
     }
 }
 

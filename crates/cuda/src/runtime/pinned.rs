@@ -10,7 +10,6 @@ use crate::driver::{DriverContext, call, has_status, host_alloc, wait_for_every_
 use cudarc::driver::sys::CU_MEMHOSTREGISTER_PORTABLE;
 use cudarc::driver::sys::CUresult::{
     CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
-    CUDA_ERROR_NOT_PERMITTED,
 };
 use observe::Held;
 use once_cell::sync::Lazy;
@@ -34,7 +33,7 @@ pub(crate) struct PinnedRange {
     pub is_pinned: AtomicBool,
     /// Set once a download was left running into it. Its bytes may then be yet to arrive.
     pub receives: AtomicBool,
-    last_seen_alive: AtomicU64,
+    edges_seen_right: [AtomicU64; 2],
     unpinned: Arc<OnceLock<()>>,
     /// How often it has been pinned anew.
     pub renewals: AtomicUsize,
@@ -61,10 +60,9 @@ pub(crate) fn reclaim(start: *const u8, size: usize) {
 
 /// The pinning of `memory` as it stands, after pinning it if that was postponed and is now due.
 pub(crate) fn for_use(memory: &Range<usize>, how: Use) -> Pinning<PinnedRange> {
-    POSTPONED.note_use(memory, how, |addresses, (context, _)| {
-        if let Err(error) = pin(context, addresses) {
-            log::debug!("{error}");
-        }
+    POSTPONED.note_use(memory, how, |addresses, (context, _), copied| {
+        RANGES.neighbours_allow(&addresses, copied)
+            && pin(context, addresses).inspect_err(|it| log::debug!("{it}")).unwrap_or(true)
     });
     RANGES.find(memory, 0)
 }
@@ -72,8 +70,7 @@ pub(crate) fn for_use(memory: &Range<usize>, how: Use) -> Pinning<PinnedRange> {
 /// Likewise for a captured copy with the buffer of that number. It cannot go around a range that
 /// is in doubt or in the way, as other copies do.
 pub(crate) fn for_capture(memory: &Range<usize>, buffer: u64) -> Pinning<PinnedRange> {
-    if matches!(RANGES.find(memory, buffer), Pinning::Unusable) {
-        RANGES.count_arrival();
+    if matches!(RANGES.find_in_use(memory, buffer), Pinning::Unusable) {
         RANGES.make_way_for(memory);
     }
     for_use(memory, Use::Pinned)
@@ -87,7 +84,7 @@ pub(crate) fn pin_for_graph(context: &Arc<DriverContext>, memory: &Range<usize>)
     }
     match pin(context, memory.clone()) {
         Err(error) if has_status(&error, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED) => Ok(false),
-        outcome => Ok(outcome? == 0),
+        outcome => outcome,
     }
 }
 
@@ -103,7 +100,7 @@ fn add(context: &Arc<DriverContext>, addresses: Range<usize>, is_registered: boo
         is_registered,
         is_pinned: true.into(),
         receives: false.into(),
-        last_seen_alive: 0.into(),
+        edges_seen_right: Default::default(),
         unpinned: Arc::default(),
         renewals: 0.into(),
         holds: 0.into(),
@@ -146,32 +143,31 @@ pub(crate) fn register(
     // A larger array that this is a part of must not end up pinned in part.
     let is_apart = matches!(for_use(&addresses, Use::Pinned), Pinning::None);
     POSTPONED.forget(&addresses);
-    // By a small array's first copy its neighbours have mostly been copied too, which shows that
-    // they are alive and need not be pinned anew.
+    if may_postpone && RANGES.put_off_review(&addresses) {
+        return Ok(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED as i32);
+    }
+    // By a small array's first copy its neighbours have mostly been copied too, which spares them
+    // being pinned anew.
     let gains_by_waiting =
-        || addresses.len() >= SMALLEST_POSTPONED || RANGES.has_neighbours(&addresses);
-    if may_postpone && is_apart && gains_by_waiting() {
+        || addresses.len() >= SMALLEST_POSTPONED || !RANGES.neighbours_allow(&addresses, 0);
+    if may_postpone && is_apart && gains_by_waiting() || !pin(context, addresses.clone())? {
         let held = Held::host_buffer(addresses.len());
         POSTPONED.add(addresses, (context.clone(), held));
-        return Ok(0);
     }
-    pin(context, addresses)
+    Ok(0)
 }
 
-/// Gives 0, or a status of our own if the memory could get pages that it no longer has.
-fn pin(context: &Arc<DriverContext>, addresses: Range<usize>) -> Result<i32> {
+/// False if a neighbour could pass an old page on, and cannot be pinned anew now.
+fn pin(context: &Arc<DriverContext>, addresses: Range<usize>) -> Result<bool> {
     RANGES.make_way_for(&addresses);
     let _claim = CLAIMS.claim(&addresses);
     let is_apart = matches!(RANGES.find(&addresses, 0), Pinning::None);
     if is_apart && !RANGES.renew_neighbours_of(&addresses) {
-        log::debug!(
-            "not pinning an array that shares a page with one of a graph with library tasks"
-        );
-        return Ok(CUDA_ERROR_NOT_PERMITTED as i32);
+        return Ok(false);
     }
     context.run(|| host_register(&addresses))?;
     add(context, addresses, true);
-    Ok(0)
+    Ok(true)
 }
 
 /// Gives the status that the driver would.
@@ -214,8 +210,8 @@ impl Pinned for PinnedRange {
         self.holds_for_good.load(SeqCst) > 0
     }
 
-    fn last_seen_alive(&self) -> &AtomicU64 {
-        &self.last_seen_alive
+    fn edges_seen_right(&self) -> &[AtomicU64; 2] {
+        &self.edges_seen_right
     }
 
     fn unpinned(&self) -> Arc<OnceLock<()>> {

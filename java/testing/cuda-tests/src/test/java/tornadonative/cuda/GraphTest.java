@@ -20,13 +20,16 @@ import static uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue.writeArrayT
 import static uk.ac.manchester.tornado.drivers.cuda.CUDAContext.cuMemHostRegister;
 import static uk.ac.manchester.tornado.drivers.cuda.CUDAContext.cuMemHostUnregister;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tornadonative.ptx.Driver;
 import tornadonative.ptx.OffHeap;
+import tornadonative.ptx.Session;
 import tornadonative.ptx.StandIn;
 import uk.ac.manchester.tornado.drivers.cuda.exceptions.CUDAException;
+import uk.ac.manchester.tornado.drivers.ptx.PTXContext;
 
 class GraphTest {
     /** A multiple of every usual page size. */
@@ -186,7 +189,8 @@ class GraphTest {
     @ParameterizedTest(name = "its array was freed: {0}")
     @ValueSource(booleans = {false, true})
     void aNewArrayOnThePageOfSuchAGraphsArrayIsCopiedAndSparesTheGraph(boolean wasFreed) throws Exception {
-        try (CudaSession context = new CudaSession(Rig.gpu(0)); Rig old = new Rig(context); Rig rig = new Rig(context)) {
+        try (CudaSession context = new CudaSession(Rig.gpu(0));
+                Rig old = new Rig(context); Rig rig = new Rig(context)) {
             OffHeap memory = old.pageable(2 * PAGE);
             int offset = (int) (-memory.address() & PAGE - 1);
             long address = memory.address() + offset;
@@ -212,6 +216,28 @@ class GraphTest {
                 memory.bytes().putInt(offset, 9);
                 cuGraphLaunch(oldGraph, old.queue);
                 assertEquals(9, old.read(old.queue, oldData, 1)[0]);
+            }
+        }
+    }
+
+    @Test
+    void aGraphOutlivesThePinningThatThePtxLibraryMadeForItsArray() throws Exception {
+        try (Rig rig = new Rig(); Session ptx = new Session(Driver.context())) {
+            OffHeap memory = rig.pageable(2 * PAGE + BYTES);
+            long address = memory.address() + PAGE;
+            long data = rig.buffer(BYTES);
+            assertEquals(0, PTXContext.cuMemHostRegister(ptx.context(), address, BYTES));
+            cuMemHostRegister(rig.context, address, BYTES);
+            long graph = captureUpload(rig, address, BYTES, data);
+            // The second registration has the array pinned anew.
+            List<Runnable> changes = List.of(() -> { },
+                    () -> PTXContext.cuMemHostRegister(ptx.context(), address, BYTES),
+                    () -> PTXContext.cuMemHostUnregister(ptx.context(), address));
+            for (int step = 0; step < changes.size(); step++) {
+                changes.get(step).run();
+                memory.bytes().putInt(PAGE, step + 1);
+                cuGraphLaunch(graph, rig.queue);
+                assertEquals(step + 1, rig.read(rig.queue, data, 1)[0]);
             }
         }
     }

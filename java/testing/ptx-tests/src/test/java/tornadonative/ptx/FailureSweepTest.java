@@ -51,8 +51,9 @@ class FailureSweepTest {
     private static final int OUT_OF_MEMORY = 2;
     private static final int UNKNOWN = 999;
 
-    /** The first is final, as {@link SetUpTest} shows. The others only look up a name and a thread's variable. */
+    /** The first is final, as {@link SetUpTest} shows. The next three only look something up. */
     private static final Set<String> SPARED = Set.of("cuInit", "cuGetErrorName", "cuCtxGetCurrent",
+            "cuPointerGetAttribute",
             // Only the CUDA C library calls this, and its own sweep fails it.
             "cuMemcpyDtoDAsync");
 

@@ -21,8 +21,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SharedPageTest {
     /** A multiple of every usual page size. */
     private static final int PAGE = 64 << 10;
-    /** Enough for a range that is in doubt to be pinned anew. */
-    private static final int EXECUTIONS = 4;
+    /** Enough copies that pinning an array's neighbours anew pays. */
+    private static final int MANY = 40;
+    private static final int FEW = 2;
 
     /** Two pages, on which the test places arrays as an allocator would. */
     private record Heap(Rig rig, OffHeap memory, int start) {
@@ -33,19 +34,27 @@ class SharedPageTest {
 
         Array unregisteredAt(int offset) {
             var bytes = memory.bytes().slice(start + offset, Rig.BYTES).order(memory.bytes().order());
-            return new Array(rig, new OffHeap(memory.address() + start + offset, bytes), rig.buffer(Rig.BYTES));
+            return new Array(rig, new OffHeap(address(offset), bytes), rig.buffer(Rig.BYTES));
         }
 
         Array at(int offset) {
             Array array = unregisteredAt(offset);
-            cuMemHostRegister(rig.context(), array.host.address(), Rig.BYTES);
-            rig.onClose(() -> cuMemHostUnregister(rig.context(), array.host.address()));
+            register(offset, Rig.BYTES);
             return array;
+        }
+
+        void register(int offset, int size) {
+            cuMemHostRegister(rig.context(), address(offset), size);
+            rig.onClose(() -> cuMemHostUnregister(rig.context(), address(offset)));
+        }
+
+        long address(int offset) {
+            return memory.address() + start + offset;
         }
 
         /** As when Java has freed every array, and the C library has given the memory back. */
         void trim() {
-            assertEquals(0, StandIn.replacePages(memory.address() + start, 2 * PAGE));
+            assertEquals(0, StandIn.replacePages(address(0), 2 * PAGE));
         }
     }
 
@@ -62,8 +71,8 @@ class SharedPageTest {
             return () -> cuGraphLaunch(graph, rig.stream);
         }
 
-        void assertAddedTo(Runnable execution) {
-            for (int value = 1; value <= EXECUTIONS; value++) {
+        void assertAddedTo(Runnable execution, int executions) {
+            for (int value = 1; value <= executions; value++) {
                 host.bytes().asIntBuffer().put(Rig.filled(10 * value));
                 execution.run();
                 cuStreamSynchronize(rig.stream);
@@ -72,7 +81,7 @@ class SharedPageTest {
         }
 
         void assertWorks(boolean asGraph) {
-            assertAddedTo(asGraph ? captured() : this::addOne);
+            assertAddedTo(asGraph ? captured() : this::addOne, MANY);
         }
     }
 
@@ -105,9 +114,9 @@ class SharedPageTest {
             Heap heap = Heap.of(rig);
             Array living = heap.at(0);
             Runnable execution = asGraph ? living.captured() : living::addOne;
-            living.assertAddedTo(execution);
+            living.assertAddedTo(execution, FEW);
             heap.at(512).assertWorks(asGraph);
-            living.assertAddedTo(execution);
+            living.assertAddedTo(execution, FEW);
         }
     }
 
@@ -120,15 +129,48 @@ class SharedPageTest {
                 first.addOne();
                 heap.at(512).addOne();
             });
-            first.assertAddedTo(() -> cuGraphLaunch(graph, rig.stream));
+            first.assertAddedTo(() -> cuGraphLaunch(graph, rig.stream), FEW);
 
             var offsets = IntStream.iterate(1024, offset -> offset + 512).iterator();
             first.assertAddedTo(() -> {
                 rig.spin(rig.stream, 5);
                 first.addOne();
                 heap.at(offsets.nextInt()).addOne();
-            });
+            }, FEW);
         }
+    }
+
+    @Test
+    void anArrayWithinAFreedOnesRangeSaysNothingOfThatRangesOtherPages() {
+        try (Rig rig = new Rig()) {
+            Heap heap = Heap.of(rig);
+            heap.register(512, 2 * PAGE - 1024);
+            Array within = heap.at(PAGE);
+            assertEquals(0, StandIn.replacePages(heap.address(0), PAGE));
+            Array beside = heap.at(0);
+            within.assertWorks(false);
+            beside.assertAddedTo(beside::addOne, MANY);
+        }
+    }
+
+    @Test
+    void onlyAPlanThatLastsHasItsNeighboursPinnedAnew() throws Throwable {
+        assumeTrue(Driver.IS_FAST, "without the fast path, no pinning is postponed");
+        Driver.onStandIn(() -> {
+            try (Rig rig = new Rig()) {
+                Heap heap = Heap.of(rig);
+                heap.at(0).assertWorks(true);
+                long before = rig.pinsSoFar();
+                for (int plan = 0; plan < MANY; plan++) {
+                    Array array = heap.at(512);
+                    array.assertAddedTo(array::addOne, FEW);
+                    cuMemHostUnregister(rig.context(), heap.address(512));
+                }
+                assertEquals(before, rig.pinsSoFar());
+                heap.at(512).assertWorks(false);
+                assertEquals(before + 2, rig.pinsSoFar());
+            }
+        });
     }
 
     @Test
