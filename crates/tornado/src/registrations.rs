@@ -81,12 +81,22 @@ impl<R> Entry<R> {
         }
         range
     }
+
+    /// Sends all copies around the range until its next review, those with old buffers too.
+    fn put_in_doubt(&mut self) {
+        (self.arrivals_seen, self.doubt) = (0, Doubt::default());
+    }
 }
 
 impl<R: Pinned> Entry<R> {
     /// Whether a copy or an unfinished capture has `range`, which the caller has taken from here.
     fn is_in_use(&self, range: &Arc<R>) -> bool {
         Arc::strong_count(range) > 1 + usize::from(self.owner.is_some()) + range.captured_owners()
+    }
+
+    /// A range that only graphs still hold may be a freed array's, and is not kept for a small one.
+    fn is_wanted_for(&self, range: &R, memory: &Range<usize>) -> bool {
+        self.owner.is_some() || range.captured_owners() > 0 && !dwarfs(&range.addresses(), memory)
     }
 }
 
@@ -100,11 +110,11 @@ struct Doubt {
 
 impl Doubt {
     /// Counts a copy, and gives the bytes so far.
-    fn count(&mut self, buffer: u64, copied: usize, range_size: usize) -> usize {
+    fn count(&mut self, buffer: u64, copied: usize) -> usize {
         if buffer > self.newest_buffer {
             *self = Self { newest_buffer: buffer, bytes: 0 };
         }
-        self.bytes += copied.max(SMALLEST_CHARGE.min(range_size));
+        self.bytes += copied.max(SMALLEST_CHARGE);
         self.bytes
     }
 }
@@ -197,13 +207,17 @@ impl<R: Pinned> Registrations<R> {
         let pinning = self.find_in_use(memory, buffer);
         let Pinning::Unusable = pinning else { return pinning };
         let Pinning::Whole(doubtful) = self.find(memory, 0) else { return pinning };
-        let range = doubtful.addresses();
-        let count = |it: &mut Entry<R>| it.doubt.count(buffer, memory.len(), range.len());
+        if doubtful.is_captured_for_good() {
+            return pinning;
+        }
+        let (range, doubtful) = (doubtful.addresses(), into_weak(doubtful));
+        let count = |it: &mut Entry<R>| it.doubt.count(buffer, memory.len());
         let copied = self.entries.write().get_mut(&range.start).map_or(0, count);
         // Pinning takes several times as long as a staged copy, and many a buffer serves only one
         // upload and one download.
-        if copied > 2 * range.len() + range.len() / 2 && self.neighbours_allow(&range, copied) {
-            self.review(doubtful, memory);
+        let size = range.len().max(SMALLEST_CHARGE);
+        if copied > 2 * size + size / 2 && self.neighbours_allow(&range, copied) {
+            self.review(&doubtful, memory);
         }
         self.find(memory, buffer)
     }
@@ -211,27 +225,24 @@ impl<R: Pinned> Registrations<R> {
     /// Must precede registering `memory`. A range over it is either the same array in another plan
     /// or a freed one. We cannot tell which, so we keep it only if it can serve with today's pages.
     pub fn make_way_for(&self, memory: &Range<usize>) {
-        // A range that waits for its turn here must not look as if a copy owned it.
-        let ranges: Vec<_> =
-            self.overlapping(memory).iter().map(|it| Arc::downgrade(&it.0)).collect();
-        for range in ranges.iter().filter_map(Weak::upgrade).filter(|it| it.is_registered()) {
-            match range.captured_owners() {
-                0 => self.review(range, memory),
-                _ => self.review_captured(range, memory),
-            }
-        }
+        let registered = self.overlapping(memory).into_iter().filter(|it| it.0.is_registered());
+        let ranges: Vec<_> = registered.map(|it| into_weak(it.0)).collect();
+        ranges.iter().for_each(|range| self.review(range, memory));
     }
 
-    /// May take the place of [`Self::make_way_for`] if it gives true. A range that covers `memory`
-    /// but has doubtful neighbours is only put in doubt itself, until copies make its review pay.
+    /// May take the place of [`Self::make_way_for`] if it gives true. A range that covers `memory`,
+    /// but is much larger or has doubtful neighbours, is only put in doubt until copies make its
+    /// review pay.
     pub fn put_off_review(&self, memory: &Range<usize>) -> bool {
         let Pinning::Whole(range) = self.find(memory, 0) else { return false };
         let addresses = range.addresses();
-        if !range.is_registered() || self.neighbours_allow(&addresses, 0) {
+        let is_cheap = !dwarfs(&addresses, memory) && self.neighbours_allow(&addresses, 0);
+        if !range.is_registered() || is_cheap {
             return false;
         }
-        let doubt = |it: &mut Entry<R>| (it.arrivals_seen, it.doubt) = (0, Doubt::default());
-        self.entries.write().get_mut(&addresses.start).map(doubt).is_some()
+        let mut entries = self.entries.write();
+        let entry = entries.get_mut(&addresses.start).filter(|it| it.is_wanted_for(&range, memory));
+        entry.map(Entry::put_in_doubt).is_some()
     }
 
     /// No range is unpinned or pinned anew while this lives, so its owner may count recorded copies
@@ -254,56 +265,54 @@ impl<R: Pinned> Registrations<R> {
         }
     }
 
-    /// Drops an idle range unless it covers `memory` and can be pinned anew. One that another thread
-    /// is copying cannot have been freed, and so is right. One that is captured cannot be touched,
-    /// and stays in doubt.
-    fn review(&self, range: Arc<R>, memory: &Range<usize>) {
-        const OURS_AND_THE_CALLERS: usize = 2;
-        if range.captured_owners() > 0 {
-            return;
-        }
-        if Arc::strong_count(&range) > OURS_AND_THE_CALLERS {
+    /// Pins a range anew if it covers `memory`, and otherwise drops it. Its graphs are then recorded
+    /// again. One that cannot be keeps the range until the caller has released it, as the CUDA
+    /// backend does before it registers a new array there. The PTX backend has no such graphs.
+    fn review(&self, range: &Weak<R>, memory: &Range<usize>) {
+        // The caller is one owner. This wait may be long, so it comes before the lock.
+        if range.strong_count() > 1 {
             R::wait_for_copies();
         }
-        // The lock keeps new copies away while the driver is between two registrations.
-        let (start, mut entries) = (range.addresses().start, self.entries.write());
-        let Some(entry) = entries.get_mut(&start).filter(|it| it.range.as_ptr() == &*range) else {
-            return;
-        };
-        entry.arrivals_seen = self.arrivals.load(Relaxed);
-        if entry.owner.is_some() && !entry.is_in_use(&range) && range.captured_owners() == 0 {
-            self.renew_or_drop(&mut entries, &range, memory);
-        }
-    }
-
-    /// Likewise for a range that graphs hold, which are then recorded again. One that cannot be
-    /// keeps the range until the caller has released it, as the CUDA backend does before it
-    /// registers a new array there. The PTX backend has no such graphs.
-    fn review_captured(&self, range: Arc<R>, memory: &Range<usize>) {
-        let (start, mut entries) = (range.addresses().start, self.entries.write());
-        let Some(entry) = entries.get_mut(&start).filter(|it| it.range.as_ptr() == &*range) else {
-            return;
-        };
+        // The lock keeps new copies and replays away while the driver is between two registrations.
+        let mut entries = self.entries.write();
+        let Some(range) = range.upgrade() else { return };
+        let addresses = range.addresses();
+        let is_this = |entry: &&mut Entry<R>| entry.range.as_ptr() == &*range;
+        let Some(entry) = entries.get_mut(&addresses.start).filter(is_this) else { return };
         if entry.owner.is_some() && range.is_captured_for_good() {
             return;
         }
         // A replay shows in no count of owners, so this wait must come after the lock has ended them.
-        R::wait_for_copies();
-        entry.arrivals_seen = self.arrivals.load(Relaxed);
-        if !entry.is_in_use(&range) {
-            self.renew_or_drop(&mut entries, &range, memory);
+        if range.captured_owners() > 0 {
+            R::wait_for_copies();
         }
-    }
-
-    fn renew_or_drop(&self, entries: &mut Entries<R>, range: &R, memory: &Range<usize>) {
-        let addresses = range.addresses();
+        // Being in use does not show it to be right, since its user may be one of several arrays
+        // that have taken a freed one's place. In doubt it gets no new users, and so falls idle.
+        if entry.is_in_use(&range) {
+            return entry.put_in_doubt();
+        }
+        entry.arrivals_seen = self.arrivals.load(Relaxed);
+        let is_wanted = entry.is_wanted_for(&range, memory);
         range.unpin();
-        if covers(range, memory) && self.renew_neighbours(entries, &addresses) && range.pin_anew() {
-            self.note_right(range, &addresses);
+        if is_wanted
+            && covers(&*range, memory)
+            && self.renew_neighbours(&mut entries, &addresses)
+            && range.pin_anew()
+        {
+            self.note_right(&range, &addresses);
         } else {
             entries.remove(&addresses.start);
         }
     }
+}
+
+/// A range that waits for its review must not look as if a copy owned it.
+fn into_weak<R>(range: Arc<R>) -> Weak<R> {
+    Arc::downgrade(&range)
+}
+
+fn dwarfs(range: &Range<usize>, memory: &Range<usize>) -> bool {
+    range.len() > 2 * memory.len().max(SMALLEST_CHARGE)
 }
 
 fn covers(range: &impl Pinned, memory: &Range<usize>) -> bool {

@@ -70,7 +70,13 @@ pub(crate) fn for_use(memory: &Range<usize>, how: Use) -> Pinning<PinnedRange> {
 /// Likewise for a captured copy with the buffer of that number. It cannot go around a range that
 /// is in doubt or in the way, as other copies do.
 pub(crate) fn for_capture(memory: &Range<usize>, buffer: u64) -> Pinning<PinnedRange> {
-    if matches!(RANGES.find_in_use(memory, buffer), Pinning::Unusable) {
+    // Another thread's copy can thwart a review, but is soon over. If another capture has the range,
+    // or a graph that cannot be recorded again, we have to take it as it is.
+    const REVIEWS: usize = 3;
+    for _ in 0..REVIEWS {
+        if !matches!(RANGES.find_in_use(memory, buffer), Pinning::Unusable) {
+            break;
+        }
         RANGES.make_way_for(memory);
     }
     for_use(memory, Use::Pinned)

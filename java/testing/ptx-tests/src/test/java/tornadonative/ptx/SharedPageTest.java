@@ -154,6 +154,40 @@ class SharedPageTest {
     }
 
     @Test
+    void norDoesItWhileItIsInUse() {
+        try (Rig rig = new Rig()) {
+            Heap heap = Heap.of(rig);
+            heap.register(0, 2 * PAGE);
+            Array busy = heap.at(PAGE);
+            Array[] later = new Array[1];
+            byte[] graph = rig.capture(rig.stream, () -> {
+                busy.addOne();
+                assertEquals(0, StandIn.replacePages(heap.address(0), PAGE));
+                later[0] = heap.at(0);
+            });
+            later[0].assertWorks(false);
+            busy.assertAddedTo(() -> cuGraphLaunch(graph, rig.stream), FEW);
+        }
+    }
+
+    @Test
+    void aGraphsArrayThatAnotherPlanKeepsCopyingIsPinnedForThatPlanToo() throws Throwable {
+        assumeTrue(Driver.IS_FAST, "without the fast path, no pinning is postponed");
+        Driver.onStandIn(() -> {
+            try (Rig rig = new Rig()) {
+                Heap heap = Heap.of(rig);
+                heap.at(512).assertWorks(false);
+                Array inGraph = heap.at(0);
+                Runnable replay = inGraph.captured();
+                long before = rig.pinsSoFar();
+                heap.at(0).assertWorks(false);
+                inGraph.assertAddedTo(replay, FEW);
+                assertEquals(before + 2, rig.pinsSoFar());
+            }
+        });
+    }
+
+    @Test
     void onlyAPlanThatLastsHasItsNeighboursPinnedAnew() throws Throwable {
         assumeTrue(Driver.IS_FAST, "without the fast path, no pinning is postponed");
         Driver.onStandIn(() -> {

@@ -80,6 +80,38 @@ class UnclosedPlanTest {
     }
 
     @Test
+    void shortPlansWithSmallArraysDoNotHaveALargeRangeAroundThemPinnedAnew() throws Throwable {
+        assumeTrue(Driver.IS_FAST, "without the fast path, no pinning is postponed");
+        Driver.onStandIn(() -> {
+            try (Rig rig = new Rig()) {
+                OffHeap freed = rig.pinned(8 * PAGE);
+                long pins = rig.pinsSoFar();
+                for (int plan = 0; plan < 4; plan++) {
+                    long data = rig.buffer(Rig.BYTES);
+                    assertEquals(ALREADY_REGISTERED, cuMemHostRegister(rig.context(), freed.address(), Rig.BYTES));
+                    assertRoundTrip(rig, freed, data);
+                }
+                assertEquals(pins, rig.pinsSoFar());
+            }
+        });
+    }
+
+    @Test
+    void aSmallArrayTakesOverFromALargeRangeThatOnlyAGraphHolds() {
+        try (Rig rig = new Rig()) {
+            OffHeap memory = rig.pageable(8 * PAGE);
+            rig.onClose(() -> cuMemHostUnregister(rig.context(), memory.address()));
+            cuMemHostRegister(rig.context(), memory.address(), memory.size());
+            Runnable replay = checkedReplay(rig, memory, memory.size());
+            assertEquals(0, cuMemHostUnregister(rig.context(), memory.address()));
+            long data = rig.buffer(Rig.BYTES);
+            assertEquals(0, cuMemHostRegister(rig.context(), memory.address(), Rig.BYTES));
+            assertRoundTrip(rig, memory, data);
+            replay.run();
+        }
+    }
+
+    @Test
     void aNewArrayIsAlsoTheOneCopiedWhereAGraphStillHoldsTheOldPages() {
         try (Rig rig = new Rig()) {
             long old = rig.buffer(Rig.BYTES);
