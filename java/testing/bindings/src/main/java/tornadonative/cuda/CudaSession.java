@@ -92,14 +92,18 @@ public class CudaSession implements AutoCloseable {
     }
 
     public OffHeap pageable(int size) {
-        OffHeap memory = OffHeap.allocate(size);
+        OffHeap memory = allocate(size);
         // Java frees it once nothing refers to it.
         onClose(memory::size);
         return memory;
     }
 
     public OffHeap pinned(int size) {
-        return register(OffHeap.allocate(size));
+        return register(allocate(size));
+    }
+
+    protected OffHeap allocate(int size) {
+        return OffHeap.allocate(size);
     }
 
     private OffHeap register(OffHeap memory) {

@@ -84,9 +84,13 @@ public class Session implements AutoCloseable {
 
     /** Memory that stays in place until the session is closed. */
     public final OffHeap pageable(int bytes) {
-        OffHeap memory = OffHeap.allocate(bytes);
+        OffHeap memory = allocate(bytes);
         onClose(() -> Reference.reachabilityFence(memory));
         return memory;
+    }
+
+    protected OffHeap allocate(int size) {
+        return OffHeap.allocate(size);
     }
 
     /** Registered memory, as TornadoVM 5 makes of its off-heap arrays. */

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import tornadonative.ptx.Driver;
+import tornadonative.ptx.OffHeap;
 import tornadonative.testkit.ScenarioRunner;
 import tornadonative.testkit.plans.CudaPlans;
 import uk.ac.manchester.tornado.drivers.cuda.exceptions.CUDAException;
@@ -44,6 +45,11 @@ final class Rig extends CudaSession {
     Rig(CudaSession context) throws CUDAException {
         super(context);
         nativeEnableTiming(false);
+    }
+
+    @Override
+    protected OffHeap allocate(int size) {
+        return OffHeap.allocateApart(size);
     }
 
     static CudaGpu gpu(int index) {

@@ -37,6 +37,11 @@ final class Rig extends Session {
         super(context);
     }
 
+    @Override
+    protected OffHeap allocate(int size) {
+        return OffHeap.allocateApart(size);
+    }
+
     static int[] filled(int value) {
         int[] values = new int[COUNT];
         Arrays.fill(values, value);
