@@ -69,6 +69,7 @@ impl<R: Pinned> Registrations<R> {
     ) -> Option<Neighbours<R>> {
         let (mut doubtful, now) = (Neighbours::new(), self.arrivals.load(Relaxed));
         let [first, last] = edge_pages(memory);
+        // A second look at one page would take the ranges that we have collected for being in use.
         for page in [first].into_iter().chain((last != first).then_some(last)) {
             let vouches = |range: &R| {
                 let mut ends =

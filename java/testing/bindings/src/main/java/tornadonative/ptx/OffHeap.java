@@ -7,7 +7,8 @@ import java.nio.ByteOrder;
 
 /** Off-heap memory with its address. It needs {@code --add-opens=java.base/java.nio=ALL-UNNAMED}. */
 public record OffHeap(long address, ByteBuffer bytes) {
-    private static final int LARGEST_USUAL_PAGE = 64 << 10;
+    /** A multiple of every usual page size. */
+    public static final int PAGE = 64 << 10;
 
     public static OffHeap allocate(int size) {
         ByteBuffer bytes = ByteBuffer.allocateDirect(size).order(ByteOrder.LITTLE_ENDIAN);
@@ -22,9 +23,11 @@ public record OffHeap(long address, ByteBuffer bytes) {
 
     /** Memory that shares no page with other memory, so its pinning does not depend on what the heap put beside it. */
     public static OffHeap allocateApart(int size) {
-        OffHeap padded = allocate(size + 2 * LARGEST_USUAL_PAGE);
-        return new OffHeap(padded.address + LARGEST_USUAL_PAGE,
-                padded.bytes.slice(LARGEST_USUAL_PAGE, size).order(padded.bytes.order()));
+        return allocate(size + 2 * PAGE).slice(PAGE, size);
+    }
+
+    public OffHeap slice(int offset, int size) {
+        return new OffHeap(address + offset, bytes.slice(offset, size).order(bytes.order()));
     }
 
     public int size() {

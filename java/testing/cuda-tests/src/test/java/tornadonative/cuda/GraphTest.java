@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tornadonative.cuda.Rig.BYTES;
+import static tornadonative.ptx.OffHeap.PAGE;
 import static tornadonative.testkit.Messages.assertThrowsMentioning;
 import static uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue.clFinish;
 import static uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue.cuGraphDestroy;
@@ -32,9 +33,6 @@ import uk.ac.manchester.tornado.drivers.cuda.exceptions.CUDAException;
 import uk.ac.manchester.tornado.drivers.ptx.PTXContext;
 
 class GraphTest {
-    /** A multiple of every usual page size. */
-    private static final int PAGE = 64 << 10;
-
     @Test
     void eachKernelOfAGraphSeesTheContextBlockThatWasPreparedForIt() throws Exception {
         try (Rig rig = new Rig()) {
@@ -223,8 +221,8 @@ class GraphTest {
     @Test
     void aGraphOutlivesThePinningThatThePtxLibraryMadeForItsArray() throws Exception {
         try (Rig rig = new Rig(); Session ptx = new Session(Driver.context())) {
-            OffHeap memory = rig.pageable(2 * PAGE + BYTES);
-            long address = memory.address() + PAGE;
+            OffHeap memory = rig.pageable(BYTES);
+            long address = memory.address();
             long data = rig.buffer(BYTES);
             assertEquals(0, PTXContext.cuMemHostRegister(ptx.context(), address, BYTES));
             cuMemHostRegister(rig.context, address, BYTES);
@@ -235,7 +233,7 @@ class GraphTest {
                     () -> PTXContext.cuMemHostUnregister(ptx.context(), address));
             for (int step = 0; step < changes.size(); step++) {
                 changes.get(step).run();
-                memory.bytes().putInt(PAGE, step + 1);
+                memory.bytes().putInt(0, step + 1);
                 cuGraphLaunch(graph, rig.queue);
                 assertEquals(step + 1, rig.read(rig.queue, data, 1)[0]);
             }

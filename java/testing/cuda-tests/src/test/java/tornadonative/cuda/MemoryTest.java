@@ -7,6 +7,7 @@ import static tornadonative.cuda.CudaSession.NATIVES;
 import static tornadonative.cuda.Rig.BYTES;
 import static tornadonative.cuda.Rig.COUNT;
 import static tornadonative.cuda.Rig.filled;
+import static tornadonative.ptx.OffHeap.PAGE;
 import static uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue.clFinish;
 import static uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue.cuMemAllocHost;
 import static uk.ac.manchester.tornado.drivers.cuda.CUDACommandQueue.cuMemFreeHost;
@@ -36,8 +37,6 @@ import uk.ac.manchester.tornado.drivers.ptx.PTXContext;
 import uk.ac.manchester.tornado.drivers.ptx.PTXStream;
 
 class MemoryTest {
-    /** A multiple of every usual page size. */
-    private static final int PAGE = 64 << 10;
     private static final int REGION = 0x1220;
     private static final int HEADER_WORDS = 4;
 
@@ -156,8 +155,7 @@ class MemoryTest {
         try (Rig rig = new Rig(); Session ptx = new Session(Driver.context())) {
             // Without a neighbour on its page, each library tries to pin it at once.
             OffHeap memory = ptx.pageable(2 * PAGE + BYTES);
-            OffHeap array = new OffHeap(memory.address() + PAGE,
-                    memory.bytes().slice(PAGE, BYTES).order(memory.bytes().order()));
+            OffHeap array = memory.slice(PAGE, BYTES);
             assertEquals(0, PTXContext.cuMemHostRegister(ptx.context(), array.address(), BYTES));
             ptx.onClose(() -> PTXContext.cuMemHostUnregister(ptx.context(), array.address()));
             array.bytes().asIntBuffer().put(filled(1));

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import tornadonative.testkit.Scenario;
 import tornadonative.testkit.Settings;
 import tornadonative.testkit.Tags;
 
@@ -34,17 +33,9 @@ class DriverCallsTest {
         return StandIn.callsOf(execution);
     }
 
-    private static void onTheFastPath(Scenario scenario) throws Throwable {
-        if (Driver.IS_FAST) {
-            Driver.onStandIn(scenario);
-        } else {
-            Driver.standInJvm().env(Settings.FAST_PATH, null).run(scenario);
-        }
-    }
-
     @Test
     void aLaunchIsOneCallWhateverItsContextBlockHolds() throws Throwable {
-        onTheFastPath(() -> {
+        Driver.onStandInsFastPath(() -> {
             try (Rig rig = new Rig()) {
                 long data = rig.data(0);
                 assertEquals(Map.of("cuLaunchKernel", 10L, "cuStreamSynchronize", 1L), callsOfExecution(rig,
@@ -56,7 +47,7 @@ class DriverCallsTest {
 
     @Test
     void aSmallTransferIsOneCall() throws Throwable {
-        onTheFastPath(() -> {
+        Driver.onStandInsFastPath(() -> {
             try (Rig rig = new Rig()) {
                 long data = rig.data(0);
                 OffHeap pinned = rig.pinned(Rig.BYTES);
@@ -73,7 +64,7 @@ class DriverCallsTest {
 
     @Test
     void reusingASlotOfTheEventRingIsNoCall() throws Throwable {
-        onTheFastPath(() -> {
+        Driver.onStandInsFastPath(() -> {
             try (Rig rig = new Rig()) {
                 byte[][] events = cuLaunchKernel(rig.module, "spin", 1, 1, 1, 1, 1, 1, 0, rig.stream, new byte[16]);
                 cuStreamSynchronize(rig.stream);
@@ -87,7 +78,7 @@ class DriverCallsTest {
 
     @Test
     void aGraphLaunchIsOneCall() throws Throwable {
-        onTheFastPath(() -> {
+        Driver.onStandInsFastPath(() -> {
             try (Rig rig = new Rig()) {
                 byte[] graph = rig.capture(rig.stream, () -> rig.spin(rig.stream, 0));
                 assertEquals(Map.of("cuGraphLaunch", 1L, "cuStreamSynchronize", 1L), callsOfExecution(rig, () -> {

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static tornadonative.ptx.OffHeap.PAGE;
 import static tornadonative.testkit.Messages.assertThrowsMentioning;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemAlloc;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemFree;
@@ -38,8 +39,6 @@ import org.junit.jupiter.api.Test;
 class GraphTest {
     private static final int ILLEGAL_STATE = 401;
     private static final int RING_SIZE = 1024;
-    /** A multiple of every usual page size. */
-    private static final int PAGE = 64 << 10;
 
     @AutoClose
     private final Rig rig = new Rig();

@@ -2,7 +2,7 @@ package tornadonative.ptx;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static tornadonative.ptx.OffHeap.PAGE;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostRegister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostUnregister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuGraphLaunch;
@@ -19,11 +19,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The driver pins a page once for all its arrays, so a freed array can pass an old page on to a new neighbour. */
 class SharedPageTest {
-    /** A multiple of every usual page size. */
-    private static final int PAGE = 64 << 10;
     /** Enough copies that pinning an array's neighbours anew pays. */
     private static final int MANY = 40;
-    private static final int FEW = 2;
+    /** Too few for that, but enough for a range that is only in doubt to be pinned anew. */
+    private static final int FEW = 4;
 
     /** Two pages, on which the test places arrays as an allocator would. */
     private record Heap(Rig rig, OffHeap memory, int start) {
@@ -33,8 +32,7 @@ class SharedPageTest {
         }
 
         Array unregisteredAt(int offset) {
-            var bytes = memory.bytes().slice(start + offset, Rig.BYTES).order(memory.bytes().order());
-            return new Array(rig, new OffHeap(address(offset), bytes), rig.buffer(Rig.BYTES));
+            return new Array(rig, memory.slice(start + offset, Rig.BYTES), rig.buffer(Rig.BYTES));
         }
 
         Array at(int offset) {
@@ -172,8 +170,7 @@ class SharedPageTest {
 
     @Test
     void aGraphsArrayThatAnotherPlanKeepsCopyingIsPinnedForThatPlanToo() throws Throwable {
-        assumeTrue(Driver.IS_FAST, "without the fast path, no pinning is postponed");
-        Driver.onStandIn(() -> {
+        Driver.onStandInsFastPath(() -> {
             try (Rig rig = new Rig()) {
                 Heap heap = Heap.of(rig);
                 heap.at(512).assertWorks(false);
@@ -189,8 +186,7 @@ class SharedPageTest {
 
     @Test
     void onlyAPlanThatLastsHasItsNeighboursPinnedAnew() throws Throwable {
-        assumeTrue(Driver.IS_FAST, "without the fast path, no pinning is postponed");
-        Driver.onStandIn(() -> {
+        Driver.onStandInsFastPath(() -> {
             try (Rig rig = new Rig()) {
                 Heap heap = Heap.of(rig);
                 heap.at(0).assertWorks(true);
@@ -209,8 +205,7 @@ class SharedPageTest {
 
     @Test
     void theArraysOfOnePlanArePinnedOnceEach() throws Throwable {
-        assumeTrue(Driver.IS_FAST, "without the fast path, no pinning is postponed");
-        Driver.onStandIn(() -> {
+        Driver.onStandInsFastPath(() -> {
             try (Rig rig = new Rig()) {
                 Heap heap = Heap.of(rig);
                 long before = rig.pinsSoFar();

@@ -3,6 +3,7 @@ package tornadonative.ptx;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static tornadonative.ptx.OffHeap.PAGE;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostRegister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXContext.cuMemHostUnregister;
 import static uk.ac.manchester.tornado.drivers.ptx.PTXStream.cuGraphLaunch;
@@ -20,8 +21,6 @@ import tornadonative.testkit.Project;
 class UnclosedPlanTest {
     private static final int ALREADY_REGISTERED = 712;
     private static final int NOT_REGISTERED = 713;
-    /** A multiple of every usual page size. */
-    private static final int PAGE = 64 << 10;
 
     /** Memory whose first page is still registered with the pages of an array that was there before. */
     private static OffHeap atTheAddressOfAFreedArray(Rig rig) {
@@ -31,7 +30,7 @@ class UnclosedPlanTest {
         assertEquals(0, cuMemHostRegister(rig.context(), address, PAGE));
         rig.onClose(() -> cuMemHostUnregister(rig.context(), address));
         assertEquals(0, StandIn.replacePages(address, PAGE));
-        return new OffHeap(address, memory.bytes().slice(offset, 2 * PAGE).order(memory.bytes().order()));
+        return memory.slice(offset, 2 * PAGE);
     }
 
     private static void assertRoundTrip(Rig rig, OffHeap array, long data) {
@@ -81,8 +80,7 @@ class UnclosedPlanTest {
 
     @Test
     void shortPlansWithSmallArraysDoNotHaveALargeRangeAroundThemPinnedAnew() throws Throwable {
-        assumeTrue(Driver.IS_FAST, "without the fast path, no pinning is postponed");
-        Driver.onStandIn(() -> {
+        Driver.onStandInsFastPath(() -> {
             try (Rig rig = new Rig()) {
                 OffHeap freed = rig.pinned(8 * PAGE);
                 long pins = rig.pinsSoFar();

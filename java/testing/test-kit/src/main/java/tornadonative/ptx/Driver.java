@@ -63,4 +63,13 @@ public final class Driver {
             standInJvm().run(scenario);
         }
     }
+
+    /** Likewise, with the fast path on even if this JVM has it off. */
+    public static void onStandInsFastPath(Scenario scenario) throws Throwable {
+        if (IS_FAST) {
+            onStandIn(scenario);
+        } else {
+            standInJvm().env(Settings.FAST_PATH, null).run(scenario);
+        }
+    }
 }
